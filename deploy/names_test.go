@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/api"
-	"github.com/nearset-search/nearset/internal/harness"
-	"github.com/nearset-search/nearset/internal/queue"
-	"github.com/nearset-search/nearset/internal/testenv"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/tasks"
 )
 

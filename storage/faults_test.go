@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/testenv"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/storage"
 )
 

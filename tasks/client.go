@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/problem"
-	"github.com/nearset-search/nearset/internal/queue"
-	"github.com/nearset-search/nearset/internal/seal"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/seal"
 	"github.com/nearset-search/nearset/storage"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/harness"
-	"github.com/nearset-search/nearset/internal/testenv"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/tasks"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/problem"
-	"github.com/nearset-search/nearset/internal/queue"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/storage"
 )
 

@@ -1,6 +1,6 @@
 package tasks
 
-import "github.com/nearset-search/nearset/internal/problem"
+import "github.com/nearset-search/nearset/internal/base/problem"
 
 // EvaluationRequest measures how well methods find the other images of an image's class.
 type EvaluationRequest struct {

@@ -1,6 +1,6 @@
 package tasks
 
-import "github.com/nearset-search/nearset/internal/problem"
+import "github.com/nearset-search/nearset/internal/base/problem"
 
 // IndexRequest brings a collection's index up to date with its source. The zero
 // value reindexes an existing collection as it is defined.

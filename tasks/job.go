@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/problem"
+	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
 // Errors to test for with errors.Is. The text of the error at hand says more.

@@ -3,7 +3,7 @@ package tasks
 import (
 	"regexp"
 
-	"github.com/nearset-search/nearset/internal/problem"
+	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
 // Limits on one request.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/embedded"
-	"github.com/nearset-search/nearset/internal/harness"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/worker"
 )
 

@@ -1,6 +1,6 @@
 package tasks
 
-import "github.com/nearset-search/nearset/internal/problem"
+import "github.com/nearset-search/nearset/internal/base/problem"
 
 // Limits on a matrix. They keep each of its files within one S3 upload.
 const (

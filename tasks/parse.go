@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/problem"
+	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
 // ParseParams reads settings of the form name=value.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/problem"
+	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
 // DefaultK is the number of matches that a query gets unless it says otherwise.

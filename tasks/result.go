@@ -8,8 +8,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/problem"
-	"github.com/nearset-search/nearset/internal/queue"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/storage"
 )
 

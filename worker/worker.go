@@ -14,15 +14,15 @@ import (
 
 	"github.com/hibiken/asynq"
 
-	"github.com/nearset-search/nearset/internal/duplicates"
-	"github.com/nearset-search/nearset/internal/evaluation"
-	"github.com/nearset-search/nearset/internal/host"
-	"github.com/nearset-search/nearset/internal/jobs"
-	"github.com/nearset-search/nearset/internal/matrix"
-	"github.com/nearset-search/nearset/internal/queue"
-	"github.com/nearset-search/nearset/internal/refresh"
-	"github.com/nearset-search/nearset/internal/reindex"
-	"github.com/nearset-search/nearset/internal/search"
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/feature/duplicates"
+	"github.com/nearset-search/nearset/internal/feature/evaluation"
+	"github.com/nearset-search/nearset/internal/feature/matrix"
+	"github.com/nearset-search/nearset/internal/feature/refresh"
+	"github.com/nearset-search/nearset/internal/feature/reindex"
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/tasks"
 )
 

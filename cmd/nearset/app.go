@@ -8,9 +8,9 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/embedded"
-	"github.com/nearset-search/nearset/internal/host"
-	"github.com/nearset-search/nearset/internal/queue"
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/job/embedded"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/tasks"
 	"github.com/nearset-search/nearset/worker"
 )

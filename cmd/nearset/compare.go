@@ -1,6 +1,6 @@
 package main
 
-import "github.com/nearset-search/nearset/internal/search"
+import "github.com/nearset-search/nearset/internal/feature/search"
 
 type compareCommand struct {
 	First  string `arg:"" name:"image" help:"A file or s3:// URL."`

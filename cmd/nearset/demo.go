@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/nearset-search/nearset/internal/api"
-	"github.com/nearset-search/nearset/internal/demo"
-	"github.com/nearset-search/nearset/internal/guard"
-	"github.com/nearset-search/nearset/internal/refresh"
+	"github.com/nearset-search/nearset/internal/feature/demo"
+	"github.com/nearset-search/nearset/internal/feature/refresh"
+	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/storage"
 )
 

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/harness"
-	"github.com/nearset-search/nearset/internal/index"
-	"github.com/nearset-search/nearset/internal/registry"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 func TestDemoLeavesNothingBehind(t *testing.T) {

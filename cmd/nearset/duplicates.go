@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/nearset-search/nearset/internal/duplicates"
+	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/tasks"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/evaluation"
-	"github.com/nearset-search/nearset/internal/labels"
+	"github.com/nearset-search/nearset/internal/base/labels"
+	"github.com/nearset-search/nearset/internal/feature/evaluation"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )

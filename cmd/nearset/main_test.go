@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/nearset-search/nearset/internal/harness"
-	"github.com/nearset-search/nearset/internal/testenv"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 )
 
 // TestMain puts the program on PATH, as nearset.

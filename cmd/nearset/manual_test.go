@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/harness"
-	"github.com/nearset-search/nearset/internal/testenv"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 )
 
 var shellExample = regexp.MustCompile("(?s)```sh\n(.*?)```")

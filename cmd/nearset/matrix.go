@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/matrix"
+	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/tasks"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/nearset-search/nearset/internal/registry"
+	"github.com/nearset-search/nearset/internal/method/registry"
 )
 
 type methodsCommand struct{}

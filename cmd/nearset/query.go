@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/nearset-search/nearset/internal/collection"
-	"github.com/nearset-search/nearset/internal/registry"
-	"github.com/nearset-search/nearset/internal/search"
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/tasks"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/nearset-search/nearset/internal/api"
-	"github.com/nearset-search/nearset/internal/harness"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/server/api"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")

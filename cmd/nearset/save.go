@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/queue"
+	"github.com/nearset-search/nearset/internal/job/queue"
 )
 
 // checkOut refuses, before a job starts, a place that its result could not be saved to.

@@ -13,12 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/api"
-	"github.com/nearset-search/nearset/internal/collection"
-	"github.com/nearset-search/nearset/internal/guard"
-	"github.com/nearset-search/nearset/internal/problem"
-	"github.com/nearset-search/nearset/internal/refresh"
-	"github.com/nearset-search/nearset/internal/reindex"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/feature/refresh"
+	"github.com/nearset-search/nearset/internal/feature/reindex"
+	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
+	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )

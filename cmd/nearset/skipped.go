@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"github.com/nearset-search/nearset/internal/index"
+	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 type skippedCommand struct {

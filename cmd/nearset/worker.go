@@ -5,9 +5,9 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/nearset-search/nearset/internal/api"
-	"github.com/nearset-search/nearset/internal/guard"
-	"github.com/nearset-search/nearset/internal/refresh"
+	"github.com/nearset-search/nearset/internal/feature/refresh"
+	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/worker"
 )
 

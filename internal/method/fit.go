@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/nearset-search/nearset/internal/picture"
-	"github.com/nearset-search/nearset/internal/problem"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 )
 
 // Sample is a seeded random choice of a collection's pictures, in random order.

@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/picture"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 )
 
 // Definition describes a method before it has parameters or a model.

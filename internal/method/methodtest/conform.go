@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/picture"
-	"github.com/nearset-search/nearset/internal/scene"
 )
 
 // Conform checks def's contract on ordinary and degenerate pictures, with models

@@ -3,8 +3,8 @@ package methodtest
 import (
 	"testing"
 
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/scene"
 )
 
 // FindThemes checks that, with def's defaults, at least half of 40 scenes are

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/picture"
-	"github.com/nearset-search/nearset/internal/scene"
 )
 
 // Sample is a method.Sample held in memory. A nil picture is an empty slot.

@@ -1,0 +1,111 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/storage"
+)
+
+// fetches is how many objects one task has in hand. At 30 ms a request, that is
+// 3,000 images a second, which a fit, being one task, can use.
+const fetches = 96
+
+// Object is an object of a source, as it was listed.
+type Object struct {
+	Key     string `json:"key"`
+	Version string `json:"version"`
+	Size    int64  `json:"size"`
+}
+
+// Listed keeps what matters of a listing's object.
+func Listed(o storage.Object) Object { return Object{Key: o.Key, Version: o.Version, Size: o.Size} }
+
+// Fetch calls use with an object's bytes, and with the object as it now is. An
+// object that is gone, forbidden or too large is an *Unusable; any other failure
+// says nothing about the object.
+func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, now Object) error) error {
+	tooLarge := &Unusable{Reason: "the file is over the limit of " + humanize.IBytes(picture.MaxBytes)}
+	if listed.Size > picture.MaxBytes {
+		return tooLarge
+	}
+	if listed.Size > s.loader.Budget.FileBytes() {
+		return &Unusable{Passing: true, Reason: fmt.Sprintf("the file takes %s; give nearset four times that with --memory", humanize.IBytes(uint64(listed.Size)))}
+	}
+	return s.loader.Budget.Download(ctx, listed.Size, func() error {
+		data, now, err := storage.ReadAll(ctx, s.bucket, listed.Key, picture.MaxBytes)
+		switch {
+		case err == nil:
+			return use(data, Object{Key: listed.Key, Version: now.Version, Size: int64(len(data))})
+		case errors.Is(err, storage.ErrTooLarge):
+			return tooLarge
+		case errors.Is(err, storage.ErrLink):
+			return &Unusable{Reason: storage.ErrLink.Error()}
+		case errors.Is(err, storage.ErrDenied):
+			return &Unusable{Reason: "reading it is not permitted", Passing: true, Denied: true}
+		case errors.Is(err, storage.ErrNotFound):
+			if err := s.Check(ctx); err != nil {
+				return err
+			}
+			return &Unusable{Reason: "it has vanished from the source", Passing: true}
+		default:
+			return fmt.Errorf("fetch %q from the source: %w", listed.Key, err)
+		}
+	})
+}
+
+// Load fetches and decodes an object. sides says which pictures are wanted of the
+// object as it turns out to be.
+func (s Source) Load(ctx context.Context, listed Object, sides func(now Object) []int) (image *Image, now Object, err error) {
+	if image, ok := s.sampledImage(listed, sides(listed)); ok {
+		s.loader.sampled.Remove(s.sampleKey(listed))
+		return image, listed, nil
+	}
+	now = listed
+	err = s.Fetch(ctx, listed, func(data []byte, fetched Object) (err error) {
+		now = fetched
+		image, err = s.loader.Decode(ctx, data, nil, sides(now))
+		return err
+	})
+	return image, now, err
+}
+
+// Sample is Load that leaves the image at hand for the next Sample or Load.
+func (s Source) Sample(ctx context.Context, listed Object, sides []int) (*Image, error) {
+	image, now, err := s.Load(ctx, listed, func(Object) []int { return sides })
+	if err == nil {
+		s.loader.sampled.Put(s.sampleKey(now), image)
+	}
+	return image, err
+}
+
+func (s Source) sampledImage(listed Object, sides []int) (*Image, bool) {
+	image, ok := s.loader.sampled.Get(s.sampleKey(listed))
+	return image, ok && !slices.ContainsFunc(sides, func(side int) bool { return image.Pictures[side] == nil })
+}
+
+func (s Source) sampleKey(o Object) string {
+	return s.bucket.Location().String() + "\x00" + o.Key + "\x00" + o.Version
+}
+
+// Each calls visit for count objects, with enough of them in hand that fetching
+// overlaps computing. It stops at the first error.
+func (s Source) Each(ctx context.Context, count int, visit func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(fetches, 2*s.loader.Budget.Threads()))
+	for i := range count {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return visit(ctx, i)
+		})
+	}
+	return group.Wait()
+}

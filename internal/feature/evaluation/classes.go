@@ -1,0 +1,86 @@
+package evaluation
+
+import (
+	"cmp"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// noClass marks an image that is no query, and relevant to none.
+const noClass = -1
+
+// classes is those with two images or more, which are all that can be measured.
+type classes struct {
+	names []string
+	of    []int32 // for each row, a place in names, or noClass
+
+	unlabelled, alone int
+	unmatched         []string
+}
+
+// queries returns, in order, the rows that have a class: all, or a sample of size. The
+// classes give one row each in turn, for as long as they have any.
+func (c classes) queries(size int) (rows []int) {
+	for row, class := range c.of {
+		if class != noClass {
+			rows = append(rows, row)
+		}
+	}
+	if size == 0 || size >= len(rows) {
+		return rows
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	turns, next := make([]int, len(c.of)), random.Perm(len(c.names))
+	for _, row := range rows {
+		turns[row] = next[c.of[row]]
+		next[c.of[row]] += len(c.names)
+	}
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
+	slices.Sort(rows[:size])
+	return rows[:size]
+}
+
+func classify(snapshot *index.Snapshot, labels tasks.Labels) (classes, error) {
+	var c classes
+	named, sizes, unmatched := make([]string, snapshot.Len()), map[string]int{}, maps.Clone(labels.ByKey)
+	for row := range named {
+		key := snapshot.Key(row)
+		named[row] = labels.Of(key)
+		sizes[named[row]]++
+		delete(unmatched, key)
+	}
+	c.unlabelled, c.unmatched = sizes[""], slices.Sorted(maps.Keys(unmatched))
+	maps.DeleteFunc(sizes, func(name string, size int) bool { return name == "" || size < 2 })
+	c.names = slices.Sorted(maps.Keys(sizes))
+	for _, name := range named {
+		class, found := slices.BinarySearch(c.names, name)
+		if !found {
+			if class = noClass; name != "" {
+				c.alone++
+			}
+		}
+		c.of = append(c.of, int32(class))
+	}
+
+	collection := snapshot.Collection()
+	switch {
+	case len(named) == 0:
+		return c, problem.Conflict("collection %s has no images", collection)
+	case c.unlabelled == len(named) && labels.Folders:
+		return c, problem.Invalid("collection %s has no classes, since its images are not in folders; put each class in a folder, or give --labels a CSV of key and label", collection)
+	case c.unlabelled == len(named) && len(c.unmatched) > 0:
+		return c, problem.Invalid("none of the %d labelled keys, such as %q, is in collection %s, whose keys are like %q", len(c.unmatched), c.unmatched[0], collection, snapshot.Key(0))
+	case len(c.names) == 0:
+		return c, problem.Invalid("no class of collection %s has two images, so no query has anything to find", collection)
+	case sizes[c.names[0]] == len(named):
+		return c, problem.Invalid("all the images of collection %s are of the class %q, so any ranking is perfect; give it two classes or more", collection, c.names[0])
+	default:
+		return c, nil
+	}
+}

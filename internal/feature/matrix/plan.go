@@ -1,0 +1,101 @@
+package matrix
+
+import (
+	"context"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// generation is one published state of a collection.
+type generation struct {
+	collection string
+	index.Manifest
+}
+
+func generationOf(s *index.Snapshot) generation { return generation{s.Collection(), s.Manifest} }
+
+// plan is how a request is carried out. A dense one has a Top of 0.
+type plan struct {
+	topSearch
+	cost time.Duration
+}
+
+func newPlan(ctx context.Context, indexes *index.Library, folder piece.Folder, rows, columns generation, request tasks.MatrixRequest) (plan, error) {
+	for _, g := range []generation{rows, columns} {
+		if g.Images == 0 {
+			return plan{}, problem.Conflict("collection %s has no images; `nearset skipped %[1]s` lists what could not be read", g.collection)
+		}
+	}
+	// A list of matches takes the model of the collection that is searched, as a query does.
+	owner := rows
+	if request.Top > 0 {
+		owner = columns
+	}
+	choose := func(name string, params tasks.Params) (Grid, index.Measure, error) {
+		measure, err := indexes.Of(owner.collection).Choose(ctx, owner.Manifest, name, params)
+		return newGrid(folder, owner.collection, measure, rows, columns), measure, err
+	}
+	grid, measure, err := choose(request.Method, request.Params)
+	if err != nil {
+		return plan{}, err
+	}
+	if request.Top == 0 {
+		grid.cutTiles()
+		return plan{topSearch{Grid: grid}, grid.Cost()}, checkDense(grid, request.Format)
+	}
+
+	p := plan{topSearch: topSearch{Grid: grid, Top: request.Top, Rerank: request.Rerank}}
+	if matches := int64(rows.Images) * int64(p.matches()); matches > tasks.MaxNeighbours {
+		return p, problem.Invalid("%d matches for each of %s images are over the limit of %s in all; use a smaller --top",
+			p.matches(), humanize.Comma(int64(rows.Images)), humanize.Comma(tasks.MaxNeighbours))
+	}
+	if list := search.Shortlist(measure.Definition, columns.Methods(), columns.Images, p.Top); list != nil && !request.Exhaustive {
+		scout, cheap, err := choose(list.Method, nil)
+		if err != nil {
+			return p, err
+		}
+		p.Scout, p.Shortlist = &scout, list.Size
+		p.cutRows(time.Duration(list.Size)*measure.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
+	} else if embedding, ok := measure.Method.(method.Embedding); ok {
+		const productsPerNanosecond = 256
+		depth, costPerCandidate := min(p.depth(measure), columns.Images), 100*time.Nanosecond
+		if p.Rerank {
+			costPerCandidate = 3 * time.Microsecond
+		}
+		p.cutRows(time.Duration(columns.Images*embedding.Dimensions()/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
+	} else {
+		p.cut()
+		p.cost = p.Cost()
+	}
+	return p, nil
+}
+
+// cutRows makes bands for a search that costs rowCost for each row, and keeps depth candidates.
+func (p *plan) cutRows(rowCost time.Duration, depth int) {
+	p.cost = time.Duration(p.Rows.Count) * rowCost
+	const leastPart = 120 * time.Millisecond // a part reads every column, however few its rows
+	p.Height = max(1, min(int(max(partCost(p.cost), leastPart)/rowCost), search.BatchCandidates/depth))
+	if p.Height > vectorLanes {
+		p.Height -= p.Height % vectorLanes
+	}
+}
+
+func checkDense(g Grid, format tasks.Format) error {
+	limit, cellSize, advice := int64(tasks.MaxCells), int64(4), "use --top"
+	if format == tasks.CSV {
+		limit, cellSize, advice = tasks.MaxCSVCells, 10, "write .npy, or use --top"
+	}
+	if g.cells() <= limit {
+		return nil
+	}
+	return problem.Invalid("a %d × %d matrix takes %s, and its cells are over the limit of %s; %s for each image's best matches",
+		g.Rows.Count, g.Columns.Count, humanize.Bytes(uint64(g.cells()*cellSize)), humanize.Comma(limit), advice)
+}

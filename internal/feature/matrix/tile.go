@@ -1,0 +1,189 @@
+package matrix
+
+import (
+	"context"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+// Cell is the bits of a float32 score, whose sign bit marks an estimate.
+type Cell = uint32
+
+const estimatedBit = 1 << 31
+
+func cellOf(score method.Score) Cell {
+	cell := math.Float32bits(score.Value) &^ estimatedBit
+	if score.Estimated {
+		cell |= estimatedBit
+	}
+	return cell
+}
+
+// HitOf reads the cell of a column.
+func HitOf(column int, cell Cell) search.Hit {
+	return search.Hit{Row: column, Score: math.Float32frombits(cell &^ estimatedBit), Estimated: cell&estimatedBit != 0}
+}
+
+// tile is a rectangle of a grid, stored row after row. A symmetric grid has none
+// below its diagonal.
+type tile struct {
+	Rows    Band        `json:"rows"`
+	Columns search.Rows `json:"columns"`
+	Grid    `json:"grid"`
+}
+
+func (g Grid) tile(band Band, columns search.Rows) tile {
+	if !g.Sparse {
+		band.Only = nil
+	}
+	return tile{band, columns, g}
+}
+
+func (t tile) diagonal() bool { return t.symmetric() && t.Rows.Rows == t.Columns }
+
+// Prepare has the workers make the signatures and tiles that some bands of a grid need.
+func (e *Engine) Prepare(ctx context.Context, run *jobs.Run, g Grid, bands []Band) error {
+	if err := e.signAgain(ctx, run, g); err != nil || g.Width == 0 {
+		return err
+	}
+	if g.symmetric() {
+		bands = g.bands() // each holds cells of the others
+	}
+	// The diagonal's tiles are half the work, so they even out the end.
+	var whole, halves []piece.Order[tile]
+	for _, rows := range bands {
+		for _, columns := range split(g.Columns.Count, g.Width) {
+			if t := g.tile(rows, columns); t.diagonal() {
+				halves = append(halves, piece.Order[tile]{Input: t, Units: rows.Len() * (rows.Len() - 1) / 2})
+			} else if !g.symmetric() || rows.From < columns.From {
+				whole = append(whole, piece.Order[tile]{Input: t, Units: rows.count() * columns.Len()})
+			}
+		}
+	}
+	return e.tiles.MakeAll(ctx, run, "comparing by "+g.Column.Method, append(whole, halves...))
+}
+
+func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
+	measure, err := e.measure(ctx, t.Grid)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := e.bandSignatures(ctx, t.Grid, t.Rows)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := e.signatures(ctx, t.Grid, t.Grid.Columns, t.Columns)
+	if err != nil {
+		return nil, err
+	}
+	width := len(columns)
+	cells := make([]Cell, len(rows)*width)
+	return cells, e.host.Budget.Compute(ctx, 0, func() error {
+		others := load(measure, columns)
+		for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
+			row := cells[i*width:][:width]
+			if !t.diagonal() {
+				compare(measure.Load(rows[i]), others, row)
+				continue
+			}
+			compare(others[i], others[i:], row[i:])
+			for j := range i {
+				row[j] = cells[j*width+i]
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func load(measure index.Measure, stored [][]byte) []method.Signature {
+	loaded := make([]method.Signature, len(stored))
+	for i := range loaded {
+		loaded[i] = measure.Load(stored[i])
+	}
+	return loaded
+}
+
+func compare(one method.Signature, others []method.Signature, cells []Cell) {
+	for j, other := range others {
+		cells[j] = cellOf(one.Compare(other))
+	}
+}
+
+// Cells returns a prepared band's cells, row by row.
+func (e *Engine) Cells(ctx context.Context, g Grid, rows Band) ([][]Cell, error) {
+	band := make([][]Cell, rows.count())
+	for i := range band {
+		band[i] = make([]Cell, g.Columns.Count)
+	}
+	if g.Width == 0 {
+		return band, e.computeBand(ctx, g, rows, band)
+	}
+	const transfers = 8
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(transfers)
+	for _, columns := range split(g.Columns.Count, g.Width) {
+		group.Go(func() error { return e.copyTile(ctx, g.tile(rows, columns), rows, band) })
+	}
+	return band, group.Wait()
+}
+
+func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell) error {
+	stored, down, across := t, t.Columns.Len(), 1
+	if t.symmetric() && t.Columns.From < t.Rows.From {
+		stored, down, across = t.tile(Band{Rows: t.Columns}, t.Rows.Rows), 1, t.Rows.Len()
+	}
+	cells, err := e.tiles.Read(ctx, stored)
+	if err != nil {
+		return err
+	}
+	return e.host.Budget.Compute(ctx, 0, func() error {
+		for i, row := range band {
+			if !t.Sparse && rows.Only != nil {
+				i = rows.Only[i] - rows.From
+			}
+			for j := range t.Columns.Len() {
+				row[t.Columns.From+j] = cells[i*down+j*across]
+			}
+		}
+		return nil
+	})
+}
+
+func (e *Engine) computeBand(ctx context.Context, g Grid, rows Band, band [][]Cell) error {
+	measure, err := e.measure(ctx, g)
+	if err != nil {
+		return err
+	}
+	stored, err := e.bandSignatures(ctx, g, rows)
+	if err != nil {
+		return err
+	}
+	var loaded []method.Signature
+	for _, columns := range split(g.Columns.Count, maxTileSide) {
+		theirs, err := e.signatures(ctx, g, g.Columns, columns)
+		if err != nil {
+			return err
+		}
+		err = e.host.Budget.Compute(ctx, 0, func() error {
+			if loaded == nil {
+				loaded = load(measure, stored)
+			}
+			others := load(measure, theirs)
+			for i, row := range band {
+				compare(loaded[i], others, row[columns.From:])
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,18 @@
+package refresh
+
+import (
+	"context"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/store/collection"
+)
+
+const RetryAfter = retryAfter
+
+// Round runs one round as if it were now, and as if it were the schedules' turn.
+func (r Refresher) Round(ctx context.Context, now time.Time) error {
+	if err := r.Queue.Redis.Del(ctx, "nearset:turn:schedule").Err(); err != nil {
+		return err
+	}
+	return r.round(ctx, collection.NewCatalogue(r.Host.Store), now)
+}

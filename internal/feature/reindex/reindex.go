@@ -1,0 +1,195 @@
+// Package reindex brings a collection's index up to date with its source: it fits
+// models, signs what is new or changed, compacts, and publishes one manifest.
+package reindex
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/source"
+	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// Register adds the handlers of index jobs and their parts.
+func Register(rt *jobs.Runtime, h *host.Host) {
+	handlers := handlers{h}
+	jobs.HandleJob(rt, handlers.coordinate)
+	jobs.HandlePart(rt, fitPart, handlers.fit)
+	jobs.HandlePart(rt, signPart, handlers.sign)
+	jobs.HandlePart(rt, mergePart, handlers.merge)
+}
+
+type handlers struct{ *host.Host }
+
+// job is an index job that holds its collection's lock.
+type job struct {
+	*host.Host
+	run        *jobs.Run
+	request    tasks.IndexRequest
+	writer     *index.Writer
+	collection collection.Collection
+	source     source.Source
+	listing    *listing
+
+	outgrown []string    // the methods that were found to need a new model
+	scrap    []index.Ref // all the data that the job's parts wrote
+}
+
+func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
+	writer, err := h.Indexes.Of(run.Collection).Lock(ctx, func() { run.Phase("waiting for another index job") })
+	if err != nil {
+		return tasks.IndexResult{}, err
+	}
+	defer writer.Unlock(ctx)
+
+	j := &job{Host: h.Host, run: run, request: request, writer: writer}
+	if j.collection, j.source, err = Define(ctx, h.Host, run.Collection, request); err != nil {
+		return tasks.IndexResult{}, err
+	}
+	j.listing = &listing{source: j.source}
+
+	for damages := 0; ; {
+		result, err := j.attempt(ctx)
+		switch {
+		case errors.Is(err, errOutgrown):
+		case index.IsDamage(err) && damages < 3:
+			// The next attempt leaves the object out, and no receipt may bring it back.
+			damages++
+			if err := j.writer.ForgetParts(ctx); err != nil {
+				return result, err
+			}
+		default:
+			return result, err
+		}
+	}
+}
+
+// Define stores a collection as a request amends it, once its source is known to
+// be readable.
+func Define(ctx context.Context, h *host.Host, name string, request tasks.IndexRequest) (collection.Collection, source.Source, error) {
+	if err := cmp.Or(tasks.CheckName(name), h.Indexes.Of(name).CheckFormat(ctx)); err != nil {
+		return collection.Collection{}, source.Source{}, err
+	}
+	stored, err := collection.Load(ctx, h.Store, name)
+	if index.IsDamage(err) {
+		stored, err = recall(ctx, h.Indexes.Of(name), err)
+	}
+	if err != nil && (request.Source == "" || (!errors.Is(err, problem.ErrNotFound) && !index.IsDamage(err))) {
+		return stored, source.Source{}, err
+	}
+	if request.Source != "" {
+		location, err := storage.ParseLocation(request.Source)
+		if err != nil {
+			return stored, source.Source{}, problem.Invalid("%w", err)
+		}
+		request.Source = location.String()
+	}
+	wanted, err := stored.Amend(request)
+	if err != nil {
+		return stored, source.Source{}, err
+	}
+	wanted.Name = name
+	images, err := h.Loader.Open(ctx, wanted.Source)
+	if err == nil {
+		err = images.Check(ctx)
+	}
+	if err == nil && !reflect.DeepEqual(wanted, stored) {
+		err = wanted.Save(ctx, h.Store)
+	}
+	return wanted, images, err
+}
+
+// recall rebuilds a damaged definition from the index. It has no name, so that it is saved.
+func recall(ctx context.Context, x index.Index, damage error) (collection.Collection, error) {
+	manifest, err := x.Latest(ctx)
+	if err != nil {
+		return collection.Collection{}, damage
+	}
+	c := collection.Collection{Source: manifest.Source, Methods: manifest.Methods(), Params: map[string]map[string]string{}}
+	for _, column := range manifest.Columns {
+		c.Params[column.Method] = column.Params
+	}
+	return c, nil
+}
+
+// attempt goes from the newest generation to the next.
+func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error) {
+	j.run.Begin("checking the index", 0)
+	base, damaged, err := j.writer.Base(ctx)
+	if err == nil && len(damaged) > 0 {
+		j.run.Log().Warn("repairing the index", "damaged", damaged)
+		err = j.writer.ForgetParts(ctx)
+	}
+	if err != nil {
+		return result, err
+	}
+	if base.Job == j.run.ID && len(damaged) == 0 {
+		j.tidy(ctx)
+		return base.Result, nil
+	}
+	published := base
+	if j.request.Full || base.Source != j.collection.Source {
+		base = index.Manifest{Generation: base.Generation}
+	}
+
+	next := index.Manifest{Generation: base.Generation + 1, Job: j.run.ID, Source: j.collection.Source}
+	columns, fitted, err := j.columns(ctx, base)
+	if err != nil {
+		return result, err
+	}
+	update := newUpdate(j, base, columns)
+	if len(j.request.Keys) > 0 && len(update.added) == 0 && len(damaged) == 0 {
+		err = update.ofKeys(ctx, j.request.Keys)
+	} else {
+		err = update.ofSource(ctx)
+	}
+	if err != nil {
+		return result, err
+	}
+	next.Images, next.Skipped = update.images, update.skipped
+	if next.Images == 0 && update.denied > 0 {
+		denial := problem.Forbidden("reading the objects of %s is not permitted; grant s3:GetObject on them, or read access to the files", next.Source)
+		return result, errors.Join(denial, j.writer.ForgetParts(ctx))
+	}
+	next.Columns = update.agedColumns()
+	if next.Layers, err = j.compact(ctx, update); err != nil {
+		return result, err
+	}
+
+	result = update.result
+	result.Fitted, result.Repaired, result.Generation = fitted, damaged, base.Generation
+	if len(damaged) > 0 || len(update.fresh) > 0 || !describesAlike(published, next) {
+		j.run.Phase("publishing")
+		result.Generation = next.Generation
+		next.Result = result
+		if err := j.writer.Publish(ctx, next); err != nil {
+			return result, err
+		}
+	}
+	j.tidy(context.WithoutCancel(ctx))
+	return result, nil
+}
+
+func describesAlike(a, b index.Manifest) bool {
+	return a.Source == b.Source && a.Images == b.Images && a.Skipped == b.Skipped && slices.EqualFunc(a.Columns, b.Columns, index.Column.Equal)
+}
+
+// tidy cannot fail the job, whose work is published; the next job tidies again.
+func (j *job) tidy(ctx context.Context) {
+	if err := errors.Join(j.writer.Repaired(ctx), j.writer.Collect(ctx, j.scrap)); err != nil {
+		j.run.Log().Warn("cannot collect old generations", "error", err)
+	}
+}
+
+func (j *job) group(ctx context.Context) (*jobs.Group, error) {
+	return j.run.Group(ctx, j.writer.Receipts())
+}

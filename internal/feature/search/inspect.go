@@ -1,0 +1,137 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// Choice picks a method. Without a collection, one that needs a model gets a generic one.
+type Choice struct {
+	Collection string
+	Method     string
+	Params     tasks.Params
+}
+
+// Comparison is how alike two images are.
+type Comparison struct {
+	Method string  `json:"method"`
+	Score  float32 `json:"score" doc:"Of the pair alone. A search may re-rank it in the light of its neighbours."`
+	Exact  bool    `json:"exact" doc:"False if the method ran out of its work budget."`
+}
+
+// ExplainedMatch is a Comparison with its reasons.
+type ExplainedMatch struct {
+	Comparison
+	method.Explanation
+
+	SharedNeighbours []string `json:"shared_neighbours,omitempty" doc:"Keys that lie in the neighbourhoods of both images."`
+}
+
+// Load returns the signatures of some examples, and the name of their method.
+func Load(ctx context.Context, h *host.Host, choice Choice, examples ...tasks.Example) (name string, signatures []method.Signature, err error) {
+	snapshot, measure, err := choose(ctx, h, choice)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, given := range examples {
+		if err := (tasks.Query{Example: given}).Validate(); err != nil {
+			return "", nil, err
+		}
+		e, err := resolve(ctx, h, snapshot, given, measure)
+		if err != nil {
+			return "", nil, err
+		}
+		signatures = append(signatures, measure.Load(e.probes[0].Signature))
+	}
+	return measure.Definition.Name, signatures, nil
+}
+
+func choose(ctx context.Context, h *host.Host, choice Choice) (*index.Snapshot, index.Measure, error) {
+	if choice.Collection == "" {
+		measure, err := genericMeasure(ctx, cmp.Or(choice.Method, registry.Default), choice.Params)
+		return nil, measure, err
+	}
+	if err := tasks.CheckName(choice.Collection); err != nil {
+		return nil, index.Measure{}, err
+	}
+	snapshot, err := h.Indexes.Of(choice.Collection).Snapshot(ctx)
+	if err != nil {
+		return nil, index.Measure{}, err
+	}
+	measure, err := snapshot.Choose(ctx, choice.Method, choice.Params)
+	return snapshot, measure, err
+}
+
+func genericMeasure(ctx context.Context, name string, given tasks.Params) (index.Measure, error) {
+	settings, err := registry.Assign([]string{name}, given)
+	if err != nil {
+		return index.Measure{}, err
+	}
+	definition, params, err := registry.Resolve(name, settings[name])
+	if err != nil {
+		return index.Measure{}, err
+	}
+	model, err := registry.GenericModel(ctx, definition, params)
+	if err != nil {
+		return index.Measure{}, err
+	}
+	built, err := definition.New(params, model)
+	return index.Measure{Method: built, Definition: definition}, err
+}
+
+// Compared scores a pair of signatures of the named method.
+func Compared(name string, a, b method.Signature) Comparison {
+	score := a.Compare(b)
+	return Comparison{Method: name, Score: score.Value, Exact: !score.Estimated}
+}
+
+// Explain shows why a query got one of its matches, by its first example.
+func Explain(ctx context.Context, h *host.Host, collection string, query tasks.Query, key string) (ExplainedMatch, error) {
+	if err := cmp.Or(tasks.CheckName(collection), query.Validate()); err != nil {
+		return ExplainedMatch{}, err
+	}
+	return index.Read(ctx, h.Indexes.Of(collection), func(snapshot *index.Snapshot) (e ExplainedMatch, err error) {
+		query.Exhaustive = false
+		p, err := newPlan(ctx, h, snapshot, query, Ranker.Scan)
+		if err != nil {
+			return e, err
+		}
+		match, err := resolve(ctx, h, snapshot, tasks.Example{Key: key}, p.Measure)
+		if err != nil {
+			return e, err
+		}
+		a, b := p.Measure.Load(p.examples[0].probes[0].Signature), p.Measure.Load(match.probes[0].Signature)
+		e = ExplainedMatch{Comparison: Compared(p.Measure.Definition.Name, a, b), Explanation: a.Explain(b)}
+		e.SharedNeighbours, err = p.sharedNeighbours(ctx, match.row)
+		return e, err
+	})
+}
+
+func (p *plan) sharedNeighbours(ctx context.Context, row int) (keys []string, err error) {
+	reranker, ok := p.Measure.Method.(method.Reranker)
+	if !ok {
+		return nil, nil
+	}
+	hits, err := p.nearest(ctx, p.examples[0], reranker.PoolSize())
+	member := slices.Index(rowsOf(hits), row)
+	if err != nil || member < 0 {
+		return nil, err
+	}
+	pool, err := p.signatures(ctx, hits)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range reranker.SharedNeighbours(p.examples[0].probes[0].Signature, pool, member) {
+		if i != member {
+			keys = append(keys, p.Snapshot.Key(hits[i].Row))
+		}
+	}
+	return keys, nil
+}

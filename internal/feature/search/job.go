@@ -1,0 +1,173 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+const (
+	batchPart jobs.PartType[batchInput, []tasks.Answer] = "nearset:query:batch"
+	scanPart  jobs.PartType[scanInput, []Hit]           = "nearset:query:scan"
+
+	batchQueries = 32
+	scanCost     = time.Second
+)
+
+type batchInput struct {
+	Collection string `json:"collection"`
+	Manifest   string `json:"manifest"`
+	Queries    string `json:"queries"` // a key in the store, since they may hold uploads
+}
+
+type scanInput struct {
+	Collection string       `json:"collection"`
+	Manifest   string       `json:"manifest"`
+	Column     index.Column `json:"column"`
+	Rows       Rows         `json:"rows"`
+	Count      int          `json:"count"`
+	Probe      Probe        `json:"probe"`
+}
+
+// Register adds the handlers of query jobs and their parts.
+func Register(rt *jobs.Runtime, h *host.Host) {
+	handlers := handlers{bulk: h, interactive: h.Interactive()}
+	jobs.HandleJob(rt, handlers.coordinate)
+	jobs.HandlePart(rt, batchPart, handlers.batch)
+	jobs.HandlePart(rt, scanPart, handlers.scan)
+}
+
+type handlers struct{ bulk, interactive *host.Host }
+
+func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.QueryRequest) (result tasks.QueryResult, err error) {
+	x := h.bulk.Indexes.Of(run.Collection)
+	run.Begin("searching", int64(len(request.Queries)))
+	if run.Interactive() {
+		result.Answers, err = index.Read(ctx, x, func(snapshot *index.Snapshot) ([]tasks.Answer, error) {
+			return answerAll(ctx, h.interactive, snapshot, request.Queries, Ranker.Scan)
+		})
+	} else {
+		result.Answers, err = h.spread(ctx, run, x, request.Queries)
+	}
+	if err == nil && len(result.Answers) == 1 && result.Answers[0].Error != "" {
+		err = problem.Invalid("%s", result.Answers[0].Error)
+	}
+	return result, err
+}
+
+// answerAll lets a query that is itself at fault fail alone.
+func answerAll(ctx context.Context, h *host.Host, snapshot *index.Snapshot, queries []tasks.Query, scan scanner) ([]tasks.Answer, error) {
+	answers := make([]tasks.Answer, len(queries))
+	for i, query := range queries {
+		var err error
+		if answers[i], err = answer(ctx, h, snapshot, query, scan); err == nil {
+			continue
+		}
+		if !problem.Is(err) || index.IsDamage(err) {
+			return nil, err
+		}
+		answers[i] = tasks.Answer{Matches: []tasks.Match{}, Generation: snapshot.Generation, Error: err.Error()}
+	}
+	return answers, nil
+}
+
+// spread has the workers share many queries by batches, or a few by ranges of rows.
+func (h handlers) spread(ctx context.Context, run *jobs.Run, x index.Index, queries []tasks.Query) ([]tasks.Answer, error) {
+	snapshot, err := x.Pin(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	group, err := run.Group(ctx, run.WorkPrefix()+"receipts/")
+	if err != nil {
+		return nil, err
+	}
+	var answers []tasks.Answer
+	if len(queries) <= batchQueries {
+		answers, err = answerAll(ctx, h.bulk, snapshot, queries, spreadScanner(run, group))
+	} else {
+		answers, err = h.inBatches(ctx, run, group, snapshot, queries)
+	}
+	if err == nil {
+		x.Unpin(ctx, run.ID)
+	}
+	return answers, err
+}
+
+func (h handlers) inBatches(ctx context.Context, run *jobs.Run, group *jobs.Group, snapshot *index.Snapshot, queries []tasks.Query) ([]tasks.Answer, error) {
+	answers := make([]tasks.Answer, len(queries))
+	for first := 0; first < len(queries); first += batchQueries {
+		input := batchInput{Collection: run.Collection, Manifest: snapshot.Name, Queries: fmt.Sprintf("%squeries/%d.json", run.WorkPrefix(), first)}
+		if err := seal.Write(ctx, h.bulk.Store, input.Queries, queries[first:min(first+batchQueries, len(queries))]); err != nil {
+			return nil, err
+		}
+		err := jobs.Spawn(ctx, group, batchPart, input, func(batch []tasks.Answer) error {
+			run.Advance(int64(copy(answers[first:], batch)))
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return answers, group.Wait(ctx)
+}
+
+func (h handlers) batch(ctx context.Context, input batchInput) ([]tasks.Answer, error) {
+	snapshot, err := h.bulk.Indexes.Of(input.Collection).SnapshotAt(ctx, input.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	queries, err := seal.Read[[]tasks.Query](ctx, h.bulk.Store, input.Queries)
+	if err != nil {
+		return nil, err
+	}
+	return answerAll(ctx, h.bulk, snapshot, queries, Ranker.Scan)
+}
+
+func spreadScanner(run *jobs.Run, group *jobs.Group) scanner {
+	return func(r Ranker, ctx context.Context, probe Probe, rows Rows, count int) ([]Hit, error) {
+		if _, ok := r.Measure.Method.(method.Embedding); ok {
+			return r.Scan(ctx, probe, rows, count) // quicker than handing it out
+		}
+		run.Begin("searching", int64(rows.Len()))
+		run.Estimate(time.Duration(rows.Len()) * r.Measure.Definition.PairCost)
+		leaders, size := r.Leaders(probe, count), max(1, int(scanCost/max(r.Measure.Definition.PairCost, 1)))
+		for from := rows.From; from < rows.To; from += size {
+			input := scanInput{run.Collection, r.Snapshot.Name, r.Measure.Column, Rows{from, min(from+size, rows.To)}, count, probe}
+			err := jobs.Spawn(ctx, group, scanPart, input, func(hits []Hit) error {
+				for _, hit := range hits {
+					leaders.Offer(hit)
+				}
+				run.Advance(int64(input.Rows.Len()))
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		if err := group.Wait(ctx); err != nil {
+			return nil, err
+		}
+		return leaders.Hits(), nil
+	}
+}
+
+func (h handlers) scan(ctx context.Context, input scanInput) ([]Hit, error) {
+	x := h.bulk.Indexes.Of(input.Collection)
+	snapshot, err := x.SnapshotAt(ctx, input.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	measure, err := x.Measure(ctx, input.Column)
+	if err != nil {
+		return nil, err
+	}
+	return Ranker{snapshot, measure, h.bulk.Budget}.Scan(ctx, input.Probe, input.Rows, input.Count)
+}

@@ -1,0 +1,187 @@
+package fusion
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/nearset-search/nearset/internal/base/vector"
+)
+
+// pointSize is the length of a window once it is reduced to its principal axes.
+const pointSize = 32
+
+// codebook holds the windows that are typical of a collection, its words.
+type codebook struct {
+	kind *windowKind
+
+	// A window's point is scale·gain·axes·vector − centre.
+	axes   []byte
+	scale  [1]float32
+	centre [pointSize]float32
+
+	words []byte // points
+}
+
+func newCodebook(kind *windowKind) *codebook {
+	return &codebook{kind: kind, axes: make([]byte, pointSize*kind.size), words: make([]byte, kind.words*pointSize)}
+}
+
+// tally is the weighted sum of the points that are nearest to a word.
+type tally struct {
+	sum    [pointSize]int32
+	weight int32
+}
+
+// batchSize is how many windows are worked on at once, within the first-level cache or so.
+const batchSize = 256
+
+type tallyRoom struct {
+	windows
+	weights, dots []int32
+	points        []byte
+}
+
+var tallyRooms = sync.Pool{New: func() any { return new(tallyRoom) }}
+
+// residuals describes a picture by how its windows differ from their nearest
+// words (VLAD), as signed square roots.
+func (c *codebook) residuals(s *survey, out []float32) {
+	room := tallyRooms.Get().(*tallyRoom)
+	defer tallyRooms.Put(room)
+	columns, rows := c.kind.span(s)
+	across, down := attention(columns), attention(rows)
+	tallies, keys := make([]tally, c.kind.words), c.keys()
+	for top, step := 0, max(1, batchSize/columns); top < rows; top += step {
+		count := min(step, rows-top)
+		room.resize(count*columns, c.kind.size)
+		for y := range count {
+			c.kind.cut(s, top+y, windows{room.vectors[y*columns*c.kind.size:], room.gains[y*columns:][:columns]})
+			for x, weight := range across {
+				room.weights[y*columns+x] = weight * down[top+y] >> 8
+			}
+		}
+		c.reduce(room)
+		c.count(room, keys, tallies)
+	}
+	for word, t := range tallies {
+		residual, energy := out[word*c.kind.axes:][:c.kind.axes], float32(1)
+		for d := range residual {
+			difference := t.sum[d] - t.weight*int32(int8(c.words[word*pointSize+d]))
+			size := float32(max(difference, -difference))
+			residual[d] = math.Float32frombits(math.Float32bits(sqrt(size)) | uint32(difference)&(1<<31))
+			energy += size
+		}
+		// Halfway to giving every word the same say, however much of the picture it covers.
+		scale(residual, 1/sqrt(sqrt(energy)))
+	}
+}
+
+func (room *tallyRoom) resize(count, size int) {
+	room.vectors, room.gains = resized(room.vectors, count*size), resized(room.gains, count)
+	room.weights, room.points = resized(room.weights, count), resized(room.points, count*pointSize)
+}
+
+// reduce turns the room's windows into points.
+func (c *codebook) reduce(room *tallyRoom) {
+	room.dots = resized(room.dots, len(room.points))
+	vector.Cross(room.vectors, c.axes, c.kind.size, room.dots)
+	scale(room.gains, c.scale[0])
+	narrow(room.dots, room.gains, &c.centre, room.points)
+}
+
+// count adds the room's points to the tallies of their nearest words.
+func (c *codebook) count(room *tallyRoom, keys []int32, tallies []tally) {
+	room.dots = resized(room.dots, len(room.weights)*len(keys))
+	vector.Cross(room.points, c.words, pointSize, room.dots)
+	addToTallies(room.dots, keys, room.points, room.weights, tallies)
+}
+
+// keys returns −|word|²/2, by which the largest dot product marks the nearest
+// word, above each word's number.
+func (c *codebook) keys() []int32 {
+	keys := make([]int32, c.kind.words)
+	for i := range keys {
+		word := c.words[i*pointSize:][:pointSize]
+		keys[i] = -vector.Dot(word, word)/2<<8 | int32(i)
+	}
+	return keys
+}
+
+// learnCodebook finds the principal axes of some of the surveys' windows, and then
+// words by k-means.
+func learnCodebook(kind *windowKind, surveys []*survey, random *rand.Rand) (*codebook, error) {
+	const examples, rounds = 1 << 15, 12
+	var room, row tallyRoom
+	room.resize(examples, kind.size)
+	for i := 0; i < examples; {
+		s := surveys[random.IntN(len(surveys))]
+		columns, rows := kind.span(s)
+		row.resize(columns, kind.size)
+		kind.cut(s, random.IntN(rows), row.windows)
+		for end := i + 4; i < end; i++ {
+			x := random.IntN(columns)
+			copy(room.vectors[i*kind.size:], row.vectors[x*kind.size:][:kind.size])
+			room.gains[i], room.weights[i] = row.gains[x], 1
+		}
+	}
+	c := newCodebook(kind)
+	if err := c.learnAxes(room.windows); err != nil {
+		return nil, err
+	}
+	c.reduce(&room)
+	for word := range kind.words {
+		copy(c.words[word*pointSize:], room.points[random.IntN(examples)*pointSize:][:pointSize])
+	}
+	for range rounds {
+		tallies := make([]tally, kind.words)
+		c.count(&room, c.keys(), tallies)
+		for word, t := range tallies {
+			for d, sum := range t.sum {
+				if t.weight > 0 {
+					c.words[word*pointSize+d] = signedByte(float32(sum) / float32(t.weight))
+				}
+			}
+		}
+	}
+	return c, nil
+}
+
+func (c *codebook) learnAxes(examples windows) error {
+	size := c.kind.size
+	values := mat.NewDense(len(examples.gains), size, nil)
+	values.Apply(func(i, d int, _ float64) float64 {
+		return float64(examples.gains[i]) * float64(int8(examples.vectors[i*size+d]))
+	}, values)
+	var covariance mat.SymDense
+	stat.CovarianceMatrix(&covariance, values, nil)
+	variances, axes, err := principalAxes(&covariance)
+	if err != nil {
+		return err
+	}
+	// The floor keeps a sample of plain pictures from blowing the scale up.
+	floor := 1e-3*variances[0] + float64(slices.Max(examples.gains)*slices.Max(examples.gains))
+	scaled := make([]float32, pointSize*size)
+	for i := range c.kind.axes {
+		// Halfway to giving every axis the same variance.
+		stretch := math.Pow((variances[i]+floor)/(variances[0]+floor), -0.25)
+		for d := range size {
+			scaled[i*size+d] = float32(stretch * axes.At(i, d))
+		}
+	}
+	var step float32
+	c.axes, step = quantise(scaled)
+	// Four deviations along the first axis reach the end of a byte.
+	c.scale[0] = step * float32(127/(4*math.Sqrt(variances[0]+floor)))
+	for d := range size {
+		mean := float32(stat.Mean(mat.Col(nil, d, values), nil))
+		for i := range c.centre {
+			c.centre[i] += c.scale[0] * mean * float32(int8(c.axes[i*size+d]))
+		}
+	}
+	return nil
+}

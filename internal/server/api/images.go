@@ -1,0 +1,134 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/nearset-search/nearset/internal/server/thumbnail"
+	"github.com/nearset-search/nearset/internal/server/web"
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+const maxFolders = 100
+
+func (s *server) imageRoutes(mux *http.ServeMux) {
+	tags := []string{"images"}
+	route(s, huma.Operation{
+		OperationID: "list-images", Method: http.MethodGet, Path: collectionPath + "/images", Tags: tags,
+		Summary: "List the indexed images in key order, and their folders",
+	}, func(ctx context.Context, in *struct {
+		Named
+		Paging
+		Prefix string `query:"prefix" doc:"List only the keys that start with this."`
+	}) (*reply[ImagePage], error) {
+		return replyWith(index.Read(ctx, s.Host.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (ImagePage, error) {
+			return pageOfImages(snapshot, in.Prefix, in.Paging), nil
+		}))
+	})
+
+	thumbnails := thumbnail.NewMaker(s.Host)
+	route(s, huma.Operation{
+		OperationID: "get-thumbnail", Method: http.MethodGet, Path: collectionPath + "/thumbnail", Tags: tags,
+		Summary: "Get a reduced JPEG of an indexed image",
+	}, func(ctx context.Context, in *thumbnailRequest) (*thumbnailReply, error) {
+		return index.Read(ctx, s.Host.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (*thumbnailReply, error) {
+			return in.answer(ctx, thumbnails, snapshot)
+		})
+	})
+
+	mux.Handle("/", web.Handler())
+}
+
+// ImagePage is one page of the images whose keys have some prefix.
+type ImagePage struct {
+	Images  []Image  `json:"images"`
+	Folders []Folder `json:"folders,omitempty" doc:"On the first page, up to 100 that lie directly below the prefix."`
+	Total   int      `json:"total" doc:"How many images have the prefix."`
+	Offset  int      `json:"offset" doc:"How many of them come before this page."`
+
+	Previous string `json:"previous,omitempty" doc:"What to give as after for the page before, unless that is the first."`
+	Page
+}
+
+// Image is an indexed image.
+type Image struct {
+	Key    string `json:"key"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
+	Bytes  int64  `json:"bytes"`
+}
+
+// Folder is the images whose keys agree up to a slash.
+type Folder struct {
+	Prefix string `json:"prefix"`
+	Images int    `json:"images"`
+	First  string `json:"first" doc:"The key of its first image."`
+}
+
+func pageOfImages(snapshot *index.Snapshot, prefix string, paging Paging) ImagePage {
+	from, to := snapshot.Range(prefix)
+	first := min(max(from, snapshot.Rank(paging.After+"\x00")), to)
+	page := ImagePage{Total: to - from, Offset: first - from}
+	if first == from {
+		page.Folders = foldersBelow(snapshot, prefix)
+	}
+	if before := first - paging.Limit - 1; before >= from {
+		page.Previous = snapshot.Key(before)
+	}
+	for row := first; row < min(to, first+paging.Limit+1); row++ {
+		entry := snapshot.Entry(row)
+		page.Images = append(page.Images, Image{entry.Key, entry.Width, entry.Height, entry.Size})
+	}
+	page.Images, page.Page = cut(page.Images, paging, func(image Image) string { return image.Key })
+	return page
+}
+
+func foldersBelow(snapshot *index.Snapshot, prefix string) (folders []Folder) {
+	for row, end := snapshot.Range(prefix); row < end && len(folders) < maxFolders; {
+		key := snapshot.Key(row)
+		slash := strings.IndexByte(key[len(prefix):], '/')
+		if slash < 0 {
+			row++
+			continue
+		}
+		folder := key[:len(prefix)+slash+1]
+		_, next := snapshot.Range(folder)
+		folders = append(folders, Folder{Prefix: folder, Images: next - row, First: key})
+		row = next
+	}
+	return folders
+}
+
+type thumbnailRequest struct {
+	Named
+	Key         string `query:"key" required:"true"`
+	Side        int    `query:"side" default:"400" enum:"400,1200" doc:"The most pixels on the longer side."`
+	IfNoneMatch string `header:"If-None-Match"`
+}
+
+type thumbnailReply struct {
+	Status       int
+	ContentType  string `header:"Content-Type"`
+	CacheControl string `header:"Cache-Control"`
+	ETag         string `header:"ETag"`
+	Body         []byte `contentType:"image/jpeg"`
+}
+
+func (in *thumbnailRequest) answer(ctx context.Context, maker *thumbnail.Maker, snapshot *index.Snapshot) (*thumbnailReply, error) {
+	row, err := snapshot.Find(ctx, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	out := &thumbnailReply{
+		Status: http.StatusNotModified, CacheControl: "private, no-cache",
+		ETag: `"` + thumbnail.Tag(snapshot.Entry(row), in.Side) + `"`,
+	}
+	if !strings.Contains(in.IfNoneMatch, out.ETag) {
+		out.Status, out.ContentType = http.StatusOK, "image/jpeg"
+		out.Body, err = maker.JPEG(ctx, snapshot, row, in.Side)
+	}
+	return out, err
+}

@@ -1,0 +1,116 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+const jobPath = "/v1/jobs/{id}"
+
+// JobID is the path of a job's routes.
+type JobID struct {
+	ID string `path:"id"`
+}
+
+type accepted struct {
+	Location string `header:"Location"`
+	Body     tasks.Job
+}
+
+func accept(job tasks.Job, err error) (*accepted, error) {
+	return &accepted{Location: "/v1/jobs/" + job.ID, Body: job}, err
+}
+
+// enqueueRoute registers the POST that starts one kind of job. check refuses at
+// once what the job could only fail on.
+func enqueueRoute[Request tasks.Request](s *server, op huma.Operation, check func(context.Context, *index.Library, string, Request) error) {
+	op.Method, op.DefaultStatus, op.MaxBodyBytes, op.Tags = http.MethodPost, http.StatusAccepted, maxRequest, []string{"jobs"}
+	route(s, op, func(ctx context.Context, in *struct {
+		Named
+		IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"For a day, the same key returns the same job."`
+		Body           *Request
+	}) (*accepted, error) {
+		request := *cmp.Or(in.Body, new(Request))
+		if err := check(ctx, s.Host.Indexes, in.Name, request); err != nil {
+			return nil, err
+		}
+		return accept(s.Client.EnqueueOnce(ctx, in.IdempotencyKey, in.Name, request))
+	})
+}
+
+func (s *server) jobRoutes() {
+	tags := []string{"jobs"}
+	route(s, huma.Operation{
+		OperationID: "list-jobs", Method: http.MethodGet, Path: "/v1/jobs", Tags: tags, Summary: "List the jobs, newest first",
+	}, s.listJobs)
+	route(s, huma.Operation{
+		OperationID: "get-job", Method: http.MethodGet, Path: jobPath, Tags: tags, Summary: "Show a job and its progress",
+	}, func(ctx context.Context, in *JobID) (*reply[tasks.Job], error) {
+		return replyWith(s.Client.Job(ctx, in.ID))
+	})
+	route(s, huma.Operation{
+		OperationID: "get-result", Method: http.MethodGet, Path: jobPath + "/result", Tags: tags,
+		Summary: "Download a job's result, or a file that the result names",
+	}, s.getResult)
+	route(s, huma.Operation{
+		OperationID: "cancel-job", Method: http.MethodPost, Path: jobPath + "/cancel", Tags: tags, Summary: "Ask a job to stop",
+	}, func(ctx context.Context, in *JobID) (*reply[tasks.Job], error) {
+		return replyWith(s.Client.Cancel(ctx, in.ID))
+	})
+	route(s, huma.Operation{
+		OperationID: "retry-job", Method: http.MethodPost, Path: jobPath + "/retry", Tags: tags, DefaultStatus: http.StatusAccepted,
+		Summary: "Run a failed or cancelled job again, from its finished parts",
+	}, func(ctx context.Context, in *JobID) (*accepted, error) { return accept(s.Client.Retry(ctx, in.ID)) })
+	route(s, huma.Operation{
+		OperationID: "delete-job", Method: http.MethodDelete, Path: jobPath, Tags: tags, Summary: "Delete a job that has ended, with its results",
+	}, func(ctx context.Context, in *JobID) (*struct{}, error) { return nil, s.Client.Delete(ctx, in.ID) })
+}
+
+// JobPage is one page of the jobs.
+type JobPage struct {
+	Jobs    []tasks.Job `json:"jobs"`
+	Workers int         `json:"workers" doc:"How many are alive. With none, jobs wait."`
+	Page
+}
+
+func (s *server) listJobs(ctx context.Context, in *Paging) (*reply[JobPage], error) {
+	jobs, err := s.Client.Jobs(ctx, in.After, in.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	var page JobPage
+	page.Jobs, page.Page = cut(jobs, *in, func(job tasks.Job) string { return job.ID })
+	page.Workers, err = s.Client.Workers()
+	return replyWith(page, err)
+}
+
+func (s *server) getResult(ctx context.Context, in *struct {
+	JobID
+	File string `query:"file" default:"result.json"`
+}) (*huma.StreamResponse, error) {
+	body, size, err := s.Client.OpenResult(ctx, in.ID, in.File)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		defer body.Close()
+		ctx.SetHeader("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(in.File)), "application/octet-stream"))
+		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
+		if in.File != queue.ResultFile {
+			ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": in.File}))
+		}
+		ctx.SetStatus(http.StatusOK)
+		_, _ = io.Copy(ctx.BodyWriter(), body) // the caller sees a short body
+	}}, nil
+}

@@ -1,0 +1,121 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// Searching is a query. The URL's parameters prevail over a JSON body's.
+type Searching struct {
+	Named
+	Method     string   `query:"method"`
+	K          int      `query:"k" minimum:"1" maximum:"10000" doc:"How many matches; 20 by default."`
+	Prefix     string   `query:"prefix" doc:"Search only the keys that start with this."`
+	MinScore   float32  `query:"min_score" minimum:"0" maximum:"1"`
+	Region     string   `query:"region" doc:"x,y,width,height in fractions of the image."`
+	Params     []string `query:"param,explode" doc:"name=value; may be repeated."`
+	Exhaustive bool     `query:"exhaustive"`
+}
+
+func (s *server) searchRoutes() {
+	imageOrQuery := func() *huma.RequestBody {
+		return &huma.RequestBody{Required: true, Description: "An image file, or a query in JSON.", Content: map[string]*huma.MediaType{
+			"application/json": {Schema: s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[tasks.Query](), true, "")},
+		}}
+	}
+	route(s, huma.Operation{
+		OperationID: "search", Method: http.MethodPost, Path: collectionPath + "/search", Tags: []string{"search"},
+		Summary: "Find the images most like an upload or a key, at once", MaxBodyBytes: maxUpload, RequestBody: imageOrQuery(), SkipValidateBody: true,
+	}, func(ctx context.Context, in *struct {
+		Searching
+		RawBody []byte
+	}) (*reply[tasks.Answer], error) {
+		query, err := in.query(in.RawBody)
+		if err != nil {
+			return nil, err
+		}
+		return replyWith(s.search(ctx, in.Name, query))
+	})
+	route(s, huma.Operation{
+		OperationID: "explain", Method: http.MethodPost, Path: collectionPath + "/explain", Tags: []string{"search"},
+		Summary: "Show why a search gets one of its matches", MaxBodyBytes: maxUpload, RequestBody: imageOrQuery(), SkipValidateBody: true,
+	}, func(ctx context.Context, in *struct {
+		Searching
+		Match   string `query:"match" required:"true" doc:"The key of the match."`
+		RawBody []byte
+	}) (*reply[search.ExplainedMatch], error) {
+		query, err := in.query(in.RawBody)
+		if err != nil {
+			return nil, err
+		}
+		return replyWith(search.Explain(ctx, s.Host, in.Name, query, in.Match))
+	})
+	enqueueRoute(s, huma.Operation{
+		OperationID: "queries", Path: collectionPath + "/queries", Summary: "Enqueue one or many queries, whose answers are written to the store",
+	}, checkQueries)
+}
+
+func checkQueries(ctx context.Context, indexes *index.Library, name string, request tasks.QueryRequest) error {
+	for _, query := range request.Queries {
+		if _, err := registry.Find(cmp.Or(query.Method, registry.Default)); err != nil {
+			return err
+		}
+	}
+	_, err := collection.Load(ctx, indexes.Store(), name)
+	return err
+}
+
+// search hands an exhaustive query to the workers, unless it turns out to need no shortlist.
+func (s *server) search(ctx context.Context, name string, query tasks.Query) (tasks.Answer, error) {
+	quick := query
+	quick.Exhaustive = false
+	answer, err := search.Search(ctx, s.Host, name, quick)
+	if err != nil || !query.Exhaustive || answer.Shortlist == nil {
+		return answer, err
+	}
+	if workers, err := s.Client.Workers(); err == nil && workers == 0 {
+		return tasks.Answer{}, problem.Conflict("an exhaustive search needs a worker, and none is alive; start `nearset worker`")
+	}
+	return s.Client.Search(ctx, name, query)
+}
+
+// query goes by the body and not by its type, which curl seldom gets right. No
+// image starts with a brace.
+func (in Searching) query(body []byte) (query tasks.Query, err error) {
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&query); err != nil {
+			return query, problem.Invalid("the body is not a query: %w", err)
+		}
+	} else if bytes.HasPrefix(body, []byte("--")) {
+		return query, problem.Invalid("the body is a form; send the image itself, as curl --data-binary @FILE does")
+	} else {
+		query.Image = body
+	}
+	query.Method, query.K = cmp.Or(in.Method, query.Method), cmp.Or(in.K, query.K)
+	query.Prefix, query.MinScore = cmp.Or(in.Prefix, query.Prefix), cmp.Or(in.MinScore, query.MinScore)
+	query.Exhaustive = query.Exhaustive || in.Exhaustive
+	if len(in.Params) > 0 {
+		if query.Params, err = tasks.ParseParams(in.Params); err != nil {
+			return query, err
+		}
+	}
+	if in.Region != "" {
+		query.Region, err = tasks.ParseRegion(in.Region)
+	}
+	return query, err
+}

@@ -1,0 +1,89 @@
+package web_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/nearset-search/nearset/internal/dev/harness"
+)
+
+// TestLifeOfACollection gives the token as a browser does, and starts with no worker.
+func TestLifeOfACollection(t *testing.T) {
+	s, folder := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir()), harness.Pictures(t, 12)
+	harness.Write(t, folder, "<b>broken.jpg", harness.Picture(0)[:40])
+	b := browse(t, s, "secret", folder)
+	state := func(want string) { b.await(`$(".job")?.dataset.state === %s`, want) }
+
+	perform(b, "sign in", chromedp.Navigate(strings.Replace(b.server.URL, "//", "//me:secret@", 1)))
+	b.sees("No collections yet")
+	b.click("New collection")
+	b.typeIn("[name=name]", "photos")
+	b.allow("403 (Forbidden)")
+	b.typeIn("[name=below]", ".."+kb.Enter)
+	b.sees("is not within an allowed source")
+	b.press(kb.Backspace + kb.Backspace)
+	b.click("Methods fusion")
+	b.clickOn(`$("[value=cch]")`)
+	b.clickOn(`$("[value=fusion]")`)
+	b.click("Create and index")
+	b.sees("No worker is alive")
+
+	b.click("Jobs")
+	b.sees("0 workers alive")
+	b.click("Cancel")
+	state("cancelled")
+	b.click("photos")
+	b.sees("Not indexed yet")
+	b.click("Jobs")
+	b.click("Retry")
+	state("queued")
+	b.click("photos")
+	b.sees("The images appear here")
+	s.AddWorker(t)
+	b.sees("1–12 of 12")
+	b.loaded(".rows")
+
+	b.click("Index")
+	b.shows(".skips", []string{"<b>broken.jpg"})
+	b.await(`$(".skips p").textContent.length > 10`)
+	harness.Check(t, os.Remove(filepath.Join(folder, "<b>broken.jpg")))
+	b.click("Methods cch")
+	b.clickOn(`$("[value=itrcts]")`)
+	b.click("Reindex")
+	b.await(`!$(".skips") && says("12 indexed, 0 unchanged")`)
+	summary, err := s.Host.Indexes.Of("photos").Summary(t.Context())
+	if got := strings.Join(summary.Searchable, " "); err != nil || got != "cch itrcts" {
+		t.Errorf("the index has %q, %v", got, err)
+	}
+
+	b.click("Delete collection")
+	b.click("Delete")
+	b.sees("No collections yet")
+	b.allow("404 (Not Found) at " + b.server.URL + "/v1/collections/photos")
+	b.open("/collections/photos")
+	b.sees(`There is no collection "photos"`)
+
+	// asynqmon links two sheets of fonts, which its policy blocks, and a manifest,
+	// which browsers fetch without the token.
+	b.allow("https://fonts.googleapis.com/", "/monitor/manifest.json")
+	b.click("Jobs")
+	b.await(`labelled("Queues in asynqmon")`)
+	_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(`[href="/monitor/"]`)))
+	harness.Check(t, err)
+	b.await(`labelled("nearset-jobs") && (labelled("nearset-jobs").click(), true)`) // the charts above it are still moving it
+	b.await(`location.pathname === "/monitor/queues/nearset-jobs" && says("Completed")`)
+	if !b.hasComplained("Content Security Policy") {
+		t.Error("asynqmon's fonts were not blocked")
+	}
+
+	b.allow("ERR_CONNECTION_", "ERR_EMPTY_RESPONSE")
+	b.open("/jobs")
+	b.server.Close()
+	b.click("Collections")
+	b.sees("The server does not answer")
+}

@@ -1,0 +1,118 @@
+package index_test
+
+import (
+	"encoding/json"
+	"flag"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+var rewrite = flag.Bool("rewrite-fixture", false, "store testdata/format-1 anew; never once it has been released")
+
+const fixture = "testdata/format-1"
+
+// recording is what the release that stored a fixture read from it.
+type recording struct {
+	Entries []index.Entry
+	Skips   []index.Skip
+	Answers map[string][]tasks.Match // by method and example
+	Copies  [][]string
+}
+
+func record(t *testing.T, folder string) recording {
+	store := t.TempDir() // a reader may write to its store
+	harness.Check(t, os.CopyFS(store, os.DirFS(filepath.Join(folder, "store"))))
+	s, ctx := harness.Connect(t, harness.EmbeddedRedis(t), store), t.Context()
+	s.AddWorker(t)
+	x := s.Host.Indexes.Of("c")
+	definition, err := collection.Load(ctx, s.Host.Store, "c")
+	harness.Check(t, err)
+	snapshot, err := x.Snapshot(ctx)
+	harness.Check(t, err)
+	if len(snapshot.Layers) != 2 {
+		t.Fatalf("the fixture has %d layers", len(snapshot.Layers))
+	}
+
+	r := recording{Answers: map[string][]tasks.Match{}}
+	for row := range snapshot.Len() {
+		r.Entries = append(r.Entries, snapshot.Entry(row))
+	}
+	r.Skips, err = x.Skips(ctx, "", 10)
+	harness.Check(t, err)
+	// The upload shows whether a new signature still goes with the stored ones.
+	upload, err := os.ReadFile(filepath.Join(folder, "query.jpg"))
+	harness.Check(t, err)
+	for _, method := range definition.Methods {
+		for name, example := range map[string]tasks.Example{"key": {Key: harness.Key(0)}, "upload": {Image: upload}} {
+			answer, err := search.Search(ctx, s.Host, "c", tasks.Query{Example: example, Method: method})
+			harness.Check(t, err)
+			r.Answers[method+" by "+name] = answer.Matches
+		}
+	}
+	for _, group := range harness.Do[tasks.DuplicatesResult](t, s, "c", tasks.DuplicatesRequest{}).Groups {
+		r.Copies = append(r.Copies, group.Keys)
+	}
+	return r
+}
+
+// storeFixture makes two layers: the newer has an addition and a removal.
+func storeFixture(t *testing.T) {
+	s, source := harness.Start(t), harness.Pictures(t, 8)
+	harness.Write(t, source, "notes.txt", []byte("no image"))
+	s.Index(t, "c", tasks.IndexRequest{Source: source, Methods: []string{"all"}, Params: tasks.Params{"fusion.dimensions": "64"}})
+	harness.Write(t, source, "copy é.jpg", harness.Picture(2))
+	harness.Check(t, os.Remove(filepath.Join(source, harness.Key(5))))
+	s.Index(t, "c", tasks.IndexRequest{})
+
+	harness.Check(t, os.RemoveAll(fixture))
+	copyStore(t, s.Host, filepath.Join(fixture, "store"))
+	harness.Write(t, fixture, "query.jpg", harness.Picture(11))
+	recorded, err := json.Marshal(record(t, fixture))
+	harness.Check(t, err)
+	harness.Write(t, fixture, "recording.json", recorded)
+}
+
+func copyStore(t *testing.T, h *host.Host, folder string) {
+	for _, prefix := range []string{"collections/", "indexes/"} {
+		for object, err := range h.Store.List(t.Context(), prefix, "") {
+			harness.Check(t, err)
+			data, _, err := storage.ReadAll(t.Context(), h.Store, object.Key, object.Size)
+			harness.Check(t, err)
+			harness.Write(t, folder, object.Key, data)
+		}
+	}
+}
+
+func TestTheFirstFormatGivesItsRecordedAnswers(t *testing.T) {
+	if *rewrite {
+		storeFixture(t)
+	}
+	var want recording
+	recorded, err := os.ReadFile(filepath.Join(fixture, "recording.json"))
+	harness.Check(t, err)
+	harness.Check(t, json.Unmarshal(recorded, &want))
+	got := record(t, fixture)
+
+	// Processors differ in the last bits of a sum.
+	near := func(a, b tasks.Match) bool { return a.Key == b.Key && math.Abs(float64(a.Score-b.Score)) < 1e-4 }
+	for name, matches := range want.Answers {
+		if !slices.EqualFunc(got.Answers[name], matches, near) {
+			t.Errorf("%s gave\n%v\nand it was recorded as\n%v", name, got.Answers[name], matches)
+		}
+	}
+	if got.Answers, want.Answers = nil, nil; !reflect.DeepEqual(got, want) {
+		t.Errorf("the index holds\n%+v\nand it was recorded as\n%+v", got, want)
+	}
+}

@@ -1,0 +1,170 @@
+// Package index stores a collection's signatures as a log-structured table of
+// immutable, checksummed objects. docs/format.md specifies them.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nearset-search/nearset/internal/base/cache"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/storage"
+)
+
+// The folders of one index.
+const (
+	dataFolder     = "data/"
+	manifestFolder = "manifests/"
+	lockFolder     = "locks/"
+	pinFolder      = "pins/"
+	damageFolder   = "damaged/"
+	receiptFolder  = "receipts/"
+)
+
+// transfers is how many objects one operation reads or writes at once.
+const transfers = 48
+
+// Library is the indexes of one store, and a process's cache of them. It is safe
+// for concurrent use.
+type Library struct {
+	store     storage.Bucket
+	blocks    *cache.Cache[Block]
+	snapshots *cache.Cache[*Snapshot]
+	latest    *cache.Cache[string] // by collection, the name of the snapshot last opened
+	methods   *cache.Cache[method.Method]
+}
+
+// NewLibrary returns a library that caches up to cacheBytes of keys and signatures.
+func NewLibrary(store storage.Bucket, cacheBytes int64) *Library {
+	return &Library{
+		store:     store,
+		blocks:    cache.New(cacheBytes, Block.size),
+		snapshots: cache.Counted[*Snapshot](32),
+		latest:    cache.Counted[string](32),
+		methods:   cache.Counted[method.Method](32),
+	}
+}
+
+// Store returns the bucket that the indexes are in.
+func (l *Library) Store() storage.Bucket { return l.store }
+
+// Index is one collection's index, which need not exist yet.
+type Index struct {
+	*Library
+	collection string
+}
+
+// Of returns the index of a collection, whose name the caller has checked.
+func (l *Library) Of(collection string) Index { return Index{l, collection} }
+
+func (x Index) key(folder, name string) string {
+	return "indexes/" + x.collection + "/" + folder + name
+}
+
+// Receipts is where index jobs record their finished parts, until one of them succeeds.
+func (x Index) Receipts() string { return x.key(receiptFolder, "") }
+
+// list returns the objects of a folder, keyed by their names within it.
+func (x Index) list(ctx context.Context, folder string) ([]storage.Object, error) {
+	var objects []storage.Object
+	prefix := x.key(folder, "")
+	for object, err := range x.store.List(ctx, prefix, "") {
+		if err != nil {
+			return nil, err
+		}
+		object.Key = object.Key[len(prefix):]
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// Ref names a data object by its content.
+type Ref struct {
+	SHA256 string `json:"sha256"`
+	Size   int64  `json:"size"`
+}
+
+// WriteData stores a data object. Doing so twice is harmless.
+func (x Index) WriteData(ctx context.Context, data []byte) (Ref, error) {
+	ref := Ref{SHA256: seal.Sum(data), Size: int64(len(data))}
+	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), data)
+}
+
+// readData returns a data object or a *seal.DamagedError, and tells the next
+// index job about the damage.
+func (x Index) readData(ctx context.Context, ref Ref) ([]byte, error) {
+	key := x.key(dataFolder, ref.SHA256)
+	data, _, err := storage.ReadAll(ctx, x.store, key, ref.Size)
+	switch {
+	case errors.Is(err, storage.ErrNotFound):
+		return nil, &seal.DamagedError{Key: key, Cause: "it is missing"}
+	case err != nil && !errors.Is(err, storage.ErrTooLarge):
+		return nil, err
+	case err != nil || seal.Sum(data) != ref.SHA256:
+		_ = storage.WriteAll(ctx, x.store, x.key(damageFolder, ref.SHA256), nil) // a reader may lack the right
+		return nil, &seal.DamagedError{Key: key, Cause: "its checksum does not match"}
+	}
+	return data, nil
+}
+
+// blockRef is a block that a segment refers to, and what it must hold.
+type blockRef struct {
+	Ref
+	rows  int
+	parse func([]byte) (Block, error)
+}
+
+func (x Index) readBlock(ctx context.Context, ref blockRef) (Block, error) {
+	data, err := x.readData(ctx, ref.Ref)
+	if err != nil {
+		return Block{}, err
+	}
+	block, err := ref.parse(data)
+	if err == nil && block.Len() != ref.rows {
+		err = fmt.Errorf("it has %d rows, not %d", block.Len(), ref.rows)
+	}
+	if err != nil {
+		return Block{}, &seal.DamagedError{Key: x.key(dataFolder, ref.SHA256), Cause: err.Error()}
+	}
+	return block, nil
+}
+
+func (x Index) cachedBlock(ctx context.Context, ref blockRef) (Block, error) {
+	if block, ok := x.blocks.Get(ref.SHA256); ok {
+		return block, nil
+	}
+	return x.blocks.Load(ctx, ref.SHA256, func() (Block, error) { return x.readBlock(ctx, ref) })
+}
+
+// readBlocks reads many blocks at once, and returns them by their checksums.
+func readBlocks(ctx context.Context, refs []blockRef, read func(context.Context, blockRef) (Block, error)) (map[string]Block, error) {
+	blocks := make([]Block, len(refs))
+	err := inParallel(ctx, len(refs), func(ctx context.Context, i int) (err error) {
+		blocks[i], err = read(ctx, refs[i])
+		return err
+	})
+	bySum := make(map[string]Block, len(refs))
+	for i, ref := range refs {
+		bySum[ref.SHA256] = blocks[i]
+	}
+	return bySum, err
+}
+
+func inParallel(ctx context.Context, count int, transfer func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(transfers)
+	for i := range count {
+		group.Go(func() error { return transfer(ctx, i) })
+	}
+	return group.Wait()
+}
+
+// IsDamage reports whether err says that a stored object is not what was written.
+func IsDamage(err error) bool {
+	_, damaged := errors.AsType[*seal.DamagedError](err)
+	return damaged
+}

@@ -1,0 +1,169 @@
+package index
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/base/periodic"
+	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/storage"
+)
+
+const (
+	heartbeat = 2 * time.Second
+
+	// A lock that has not been rewritten for staleAfter, by the store's clock, is
+	// broken. Its holder gives it up sooner, by its own.
+	staleAfter = 12 * time.Second
+	lapseAfter = 10 * time.Second
+)
+
+var errLockLost = errors.New("the lock on the collection lapsed, because the store or this process stalled")
+
+// Writer is the right to change an index. It is a lock object in the store, so it
+// also holds between processes that share no Redis, and needs no conditional PUT.
+type Writer struct {
+	Index
+	name  string
+	taken time.Time // by the store's clock
+	stop  func()
+
+	mu      sync.Mutex
+	renewed time.Time
+	lost    bool
+}
+
+// Lock waits until it is the only writer, calling waiting whenever it finds
+// another. The caller must Unlock.
+func (x Index) Lock(ctx context.Context, waiting func()) (*Writer, error) {
+	w := &Writer{Index: x, name: rand.Text()}
+	for pause := 20 * time.Millisecond; ; {
+		alone, err := w.try(ctx)
+		if alone && err == nil {
+			break
+		}
+		if err := errors.Join(err, w.remove(ctx)); err != nil {
+			return nil, err
+		}
+		// Waiters only look. If they kept trying, many would keep each other out.
+		for occupied := true; occupied; pause = min(2*pause, time.Second) {
+			waiting()
+			select {
+			case <-time.After(pause/2 + mathrand.N(pause/2)):
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+			if occupied, err = w.occupied(ctx); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	w.stop = periodic.Every(context.WithoutCancel(ctx), heartbeat, func(ctx context.Context) {
+		_ = w.renew(ctx) // Publish finds out whether it mattered
+	})
+	return w, nil
+}
+
+// try writes the lock and then looks for others: of two writers that do so at
+// once, at least one sees the other.
+func (w *Writer) try(ctx context.Context) (alone bool, err error) {
+	w.renewed = wallClock()
+	if err := storage.WriteAll(ctx, w.store, w.key(lockFolder, w.name), nil); err != nil {
+		return false, err
+	}
+	locks, err := w.list(ctx, lockFolder)
+	if err != nil {
+		return false, err
+	}
+	w.taken = time.Time{}
+	for _, lock := range locks {
+		if lock.Key == w.name {
+			w.taken = lock.Modified
+		}
+	}
+	if w.taken.IsZero() {
+		return false, fmt.Errorf("%s does not list an object that was just written to it", w.store.Location())
+	}
+	for _, lock := range locks {
+		if lock.Key == w.name {
+			continue
+		}
+		if w.taken.Sub(lock.Modified) < staleAfter {
+			return false, nil
+		}
+		if err := w.store.Delete(ctx, w.key(lockFolder, lock.Key)); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// occupied reports whether a live lock is there, reckoning the store's time from the last try.
+func (w *Writer) occupied(ctx context.Context) (bool, error) {
+	locks, err := w.list(ctx, lockFolder)
+	now := w.taken.Add(wallClock().Sub(w.renewed))
+	return slices.ContainsFunc(locks, func(lock storage.Object) bool {
+		return lock.Key != w.name && now.Sub(lock.Modified) < staleAfter
+	}), err
+}
+
+// renew proves that nobody can have broken the lock, and keeps it so.
+func (w *Writer) renew(ctx context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	began := wallClock()
+	ctx, cancel := context.WithTimeout(ctx, lapseAfter/3)
+	defer cancel()
+	_, err := w.store.Stat(ctx, w.key(lockFolder, w.name))
+	if err == nil && !w.lost {
+		err = storage.WriteAll(ctx, w.store, w.key(lockFolder, w.name), nil)
+	}
+	w.lost = w.lost || errors.Is(err, storage.ErrNotFound) || wallClock().Sub(w.renewed) > lapseAfter
+	switch {
+	case w.lost:
+		return errLockLost
+	case err == nil:
+		w.renewed = began
+	}
+	return err
+}
+
+// lapsed reports whether the lock may be another's by now, without asking the store.
+func (w *Writer) lapsed() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.lost || wallClock().Sub(w.renewed) > lapseAfter
+}
+
+// wallClock also counts the time for which the machine sleeps.
+func wallClock() time.Time { return time.Now().Round(0) }
+
+// Publish makes a generation the newest, if all of its data is stored.
+func (w *Writer) Publish(ctx context.Context, m Manifest) error {
+	if err := w.checkStored(ctx, m); err != nil {
+		return err
+	}
+	if err := w.renew(ctx); err != nil {
+		return err
+	}
+	m.Published = time.Now().UTC()
+	// A write that is called off may land all the same, and the caller would not know.
+	return seal.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
+}
+
+// Unlock gives up the lock. If that fails, it goes stale by itself.
+func (w *Writer) Unlock(ctx context.Context) {
+	w.stop()
+	_ = w.remove(ctx)
+}
+
+func (w *Writer) remove(ctx context.Context) error {
+	return w.store.Delete(context.WithoutCancel(ctx), w.key(lockFolder, w.name))
+}

@@ -1,0 +1,126 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// ErrUnpublished says that a collection exists, but no index job on it has succeeded.
+var ErrUnpublished = errors.New("has no index yet")
+
+// Manifest is one generation of an index.
+type Manifest struct {
+	Name string `json:"-"`
+
+	Job    string            `json:"job"`
+	Result tasks.IndexResult `json:"result"` // the job's, should it die before it can say so
+
+	Generation int64     `json:"generation"`
+	Published  time.Time `json:"published"`
+	Source     string    `json:"source"`
+	Images     int       `json:"images"`
+	Skipped    int       `json:"skipped"`
+	Columns    []Column  `json:"columns"`
+
+	// Layers are oldest first. A key's newest entry is its only true one.
+	Layers []Layer `json:"layers"`
+}
+
+// manifestName sorts the newest generation first and, within one, the work of the
+// writer that took the lock last.
+func manifestName(generation int64, locked time.Time) string {
+	return fmt.Sprintf("%016x-%016x.json", math.MaxInt64-generation, math.MaxInt64-locked.UnixMicro())
+}
+
+func generationOf(name string) (generation int64, ok bool) {
+	var locked int64
+	_, err := fmt.Sscanf(name, "%16x-%16x.json", &generation, &locked)
+	return math.MaxInt64 - generation, err == nil
+}
+
+// latestName asks the store every time, so that a search sees the index job that
+// has just ended.
+func (x Index) latestName(ctx context.Context) (string, error) {
+	prefix := x.key(manifestFolder, "")
+	for object, err := range x.store.List(ctx, prefix, "") {
+		if err != nil {
+			return "", err
+		}
+		if _, ok := generationOf(object.Key[len(prefix):]); ok {
+			return object.Key[len(prefix):], nil
+		}
+	}
+	if _, err := collection.Load(ctx, x.store, x.collection); err != nil {
+		return "", err
+	}
+	return "", problem.Conflict("collection %s %w; wait for its index job, or start one", x.collection, ErrUnpublished)
+}
+
+// manifests lists the generations, newest first.
+func (x Index) manifests(ctx context.Context) ([]storage.Object, error) {
+	objects, err := x.list(ctx, manifestFolder)
+	return slices.DeleteFunc(objects, func(object storage.Object) bool {
+		_, ok := generationOf(object.Key)
+		return !ok
+	}), err
+}
+
+// Latest returns the newest generation.
+func (x Index) Latest(ctx context.Context) (Manifest, error) {
+	name, err := x.latestName(ctx)
+	if err != nil {
+		return Manifest{}, err
+	}
+	return x.readManifest(ctx, name)
+}
+
+// CheckFormat refuses an index that a later nearset has written. Whoever would
+// change the collection calls it first.
+func (x Index) CheckFormat(ctx context.Context) error {
+	if _, err := x.Latest(ctx); !problem.Is(err) || errors.Is(err, seal.ErrNewer) {
+		return err
+	}
+	return nil
+}
+
+func (x Index) readManifest(ctx context.Context, name string) (Manifest, error) {
+	key := x.key(manifestFolder, name)
+	manifest, err := seal.Read[Manifest](ctx, x.store, key)
+	if errors.Is(err, storage.ErrNotFound) {
+		err = &seal.DamagedError{Key: key, Cause: "it is missing"}
+	}
+	manifest.Name = name
+	return manifest, err
+}
+
+// refs returns every data object that the generation needs.
+func (m Manifest) refs() []Ref {
+	var refs []Ref
+	for _, column := range m.Columns {
+		if column.Model != nil {
+			refs = append(refs, column.Model.Ref)
+		}
+	}
+	for _, segment := range slices.Concat(m.Layers...) {
+		refs = append(refs, segment.Refs()...)
+	}
+	return refs
+}
+
+// Size is the generation's bytes in the store.
+func (m Manifest) Size() (bytes int64) {
+	for _, ref := range m.refs() {
+		bytes += ref.Size
+	}
+	return bytes
+}

@@ -1,0 +1,63 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/storage"
+)
+
+// pinTime is how long a job that has stopped can still resume on its generation.
+const pinTime = 7 * 24 * time.Hour
+
+type pin struct {
+	Manifest string `json:"manifest"`
+}
+
+// Pin opens the newest generation and keeps it from being collected until Unpin.
+// A job that resumes gets the generation it had, if that is still sound.
+func (x Index) Pin(ctx context.Context, job string) (*Snapshot, error) {
+	held, err := seal.Read[pin](ctx, x.store, x.key(pinFolder, job))
+	if err == nil {
+		if _, err = x.readManifest(ctx, held.Manifest); err == nil {
+			return x.SnapshotAt(ctx, held.Manifest)
+		}
+	}
+	if !errors.Is(err, storage.ErrNotFound) && !IsDamage(err) {
+		return nil, err
+	}
+	snapshot, err := x.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, seal.Write(ctx, x.store, x.key(pinFolder, job), pin{snapshot.Name})
+}
+
+// Unpin lets go of a job's generation. If it fails, the pin expires by itself.
+func (x Index) Unpin(ctx context.Context, job string) { _ = x.store.Delete(ctx, x.key(pinFolder, job)) }
+
+// pinned names the manifests that jobs hold, and deletes the pins of jobs that are
+// gone or long silent.
+func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
+	pins, err := w.list(ctx, pinFolder)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, object := range pins {
+		record, err := w.store.Stat(ctx, queue.RecordKey(object.Key))
+		if errors.Is(err, storage.ErrNotFound) || (err == nil && w.taken.Sub(record.Modified) > pinTime) {
+			w.Unpin(ctx, object.Key)
+			continue
+		}
+		held, err := seal.Read[pin](ctx, w.store, w.key(pinFolder, object.Key))
+		if err != nil && !errors.Is(err, storage.ErrNotFound) && !IsDamage(err) {
+			return nil, err
+		}
+		names[held.Manifest] = true
+	}
+	return names, nil
+}
