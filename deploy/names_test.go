@@ -41,7 +41,7 @@ func TestAlertsUseRealMetrics(t *testing.T) {
 	s.AddWorker(t)
 	s.Index(t, "c", tasks.IndexRequest{Source: harness.Pictures(t, 2), Methods: []string{"cch"}})
 	harness.Check(t, s.Queue.Register(t.Context()))
-	handler := api.New(api.Config{Host: s.Host, Queue: s.Queue, Client: s.Client})
+	handler := api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client})
 	handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost/v1/collections/c/search", nil))
 	metrics := httptest.NewRecorder()
 	handler.ServeHTTP(metrics, httptest.NewRequest(http.MethodGet, "http://localhost/metrics", nil))

@@ -71,7 +71,7 @@ func use(t *testing.T) error {
 	if matches := found.Answers[0].Matches; len(matches) != 1 || matches[0].Key != harness.Key(1) {
 		t.Errorf("found %v", matches)
 	}
-	return s.Host.Indexes.Of("c").Destroy(t.Context())
+	return s.Resources.Indexes.Of("c").Destroy(t.Context())
 }
 
 func TestPolicy(t *testing.T) {

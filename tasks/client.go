@@ -16,7 +16,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/queue"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -33,7 +33,7 @@ type Client struct {
 // Dial connects to the workers' Redis and store, given as in NEARSET_REDIS and
 // NEARSET_STORE. S3 settings come from the AWS_* environment variables.
 func Dial(ctx context.Context, redisURL, store string) (*Client, error) {
-	bucket, err := seal.OpenStore(ctx, store)
+	bucket, err := document.OpenStore(ctx, store)
 	if err != nil {
 		return nil, err
 	}

@@ -14,15 +14,15 @@ import (
 
 	"github.com/hibiken/asynq"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/internal/feature/evaluation"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/feature/reindex"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/jobs"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -52,7 +52,7 @@ type Config struct {
 // parts that it has begun, and returns nil. It logs to slog's default logger, and
 // counts in Prometheus's default registry.
 func Run(ctx context.Context, config Config) error {
-	h, err := host.Open(ctx, config.Store, cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), cmp.Or(config.Memory, host.DefaultMemory))
+	h, err := process.Open(ctx, config.Store, cmp.Or(config.Threads, runtime.GOMAXPROCS(0)), cmp.Or(config.Memory, process.DefaultMemory))
 	if err != nil {
 		return err
 	}
@@ -70,21 +70,21 @@ func Run(ctx context.Context, config Config) error {
 	defer refreshing.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	refreshing.Go(func() { refresh.Refresher{Host: h, Queue: q, Client: client}.Run(ctx) })
+	refreshing.Go(func() { refresh.Refresher{Resources: h, Queue: q, Client: client}.Run(ctx) })
 	return RunOn(ctx, q, h)
 }
 
 // RunOn is Run for nearset's own commands, which share their caches with the worker.
 // It starts no job unasked, so a short command can use it.
-func RunOn(ctx context.Context, q *queue.Queue, h *host.Host) error {
-	rt := jobs.NewRuntime(q, h.Store, slog.Default())
+func RunOn(ctx context.Context, q *queue.Queue, resources *process.Resources) error {
+	rt := runner.NewRuntime(q, resources.Store, slog.Default())
 	rt.Use(measured)
-	reindex.Register(rt, h)
-	search.Register(rt, h)
-	duplicates.Register(rt, h)
-	evaluation.Register(rt, h, matrix.Register(rt, h))
+	reindex.Register(rt, resources)
+	search.Register(rt, resources)
+	duplicates.Register(rt, resources)
+	evaluation.Register(rt, resources, matrix.Register(rt, resources))
 
-	threads := h.Budget.Threads()
+	threads := resources.Budget.Threads()
 	var servers []*asynq.Server
 	var closers []func()
 	defer func() {
@@ -101,7 +101,7 @@ func RunOn(ctx context.Context, q *queue.Queue, h *host.Host) error {
 	} {
 		config.TaskCheckInterval = time.Millisecond // queue.Listen makes this cheap
 		config.DelayedTaskCheckInterval = time.Second
-		config.RetryDelayFunc, config.ShutdownTimeout = jobs.RetryDelay, drainTime
+		config.RetryDelayFunc, config.ShutdownTimeout = runner.RetryDelay, drainTime
 		config.Logger, config.LogLevel = asynqLog{}, asynq.WarnLevel
 		conn, closeConn := q.Listen(ctx, slices.Collect(maps.Keys(config.Queues)))
 		closers = append(closers, closeConn)
@@ -115,7 +115,7 @@ func RunOn(ctx context.Context, q *queue.Queue, h *host.Host) error {
 	return nil
 }
 
-func shutDown(rt *jobs.Runtime, servers []*asynq.Server) {
+func shutDown(rt *runner.Runtime, servers []*asynq.Server) {
 	inParallel := func(step func(*asynq.Server)) {
 		var group sync.WaitGroup
 		for _, server := range servers {

@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/tasks"
@@ -20,9 +20,9 @@ type app struct {
 	settings
 	ctx context.Context
 
-	host   *host.Host
-	queue  *queue.Queue
-	client *tasks.Client
+	resources *process.Resources
+	queue     *queue.Queue
+	client    *tasks.Client
 
 	logLevel slog.LevelVar
 	closers  []func()
@@ -60,15 +60,15 @@ func (a *app) close() {
 	}
 }
 
-// openStore sets host.
+// openStore sets resources.
 func (a *app) openStore() (err error) {
-	if a.host == nil {
-		a.host, err = host.Open(a.ctx, a.Store, a.Threads, int64(a.Memory))
+	if a.resources == nil {
+		a.resources, err = process.Open(a.ctx, a.Store, a.Threads, int64(a.Memory))
 	}
 	return err
 }
 
-// connect sets host, queue and client. Without Redis, it starts the embedded queue
+// connect sets resources, queue and client. Without Redis, it starts the embedded queue
 // and its worker.
 func (a *app) connect() (err error) {
 	if err := a.openStore(); err != nil || a.client != nil {
@@ -103,7 +103,7 @@ func (a *app) startWorker() {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		if err := worker.RunOn(ctx, a.queue, a.host); err != nil {
+		if err := worker.RunOn(ctx, a.queue, a.resources); err != nil {
 			slog.Error("the embedded worker stopped", "error", err)
 		}
 	}()

@@ -25,7 +25,7 @@ func (a *app) indexOf(name string) (index.Index, error) {
 	if err := a.openStore(); err != nil {
 		return index.Index{}, err
 	}
-	return a.host.Indexes.Of(name), nil
+	return a.resources.Indexes.Of(name), nil
 }
 
 type listCollections struct{}
@@ -34,11 +34,11 @@ func (listCollections) Run(a *app) error {
 	if err := a.openStore(); err != nil {
 		return err
 	}
-	names, err := collection.Names(a.ctx, a.host.Store)
+	names, err := collection.Names(a.ctx, a.resources.Store)
 	if err != nil {
 		return err
 	}
-	summaries, err := a.host.Indexes.Summaries(a.ctx, names)
+	summaries, err := a.resources.Indexes.Summaries(a.ctx, names)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (listCollections) Run(a *app) error {
 		Collections []index.Summary `json:"collections"`
 	}{summaries}, func(t *table) {
 		if len(summaries) == 0 {
-			note("There is no collection in %s; `nearset index SOURCE --name NAME` makes one.", a.host.Store.Location())
+			note("There is no collection in %s; `nearset index SOURCE --name NAME` makes one.", a.resources.Store.Location())
 			return
 		}
 		t.row("NAME", "IMAGES", "SKIPPED", "METHODS", "SOURCE")

@@ -45,8 +45,8 @@ func (c demoCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	go refresh.Refresher{Host: a.host, Queue: a.queue, Client: a.client}.Run(ctx)
-	handler := api.New(api.Config{Host: a.host, Queue: a.queue, Client: a.client, Sources: []storage.Location{source}, Token: c.Token, Version: currentVersion()})
+	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(ctx)
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: []storage.Location{source}, Token: c.Token, Version: currentVersion()})
 	note("The demo is serving on http://%s/collections/%s", listener.Addr(), demo.Collection)
 	note("Ctrl+C stops it and removes its files.")
 	return serveUntil(ctx, listener, handler)

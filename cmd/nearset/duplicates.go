@@ -36,7 +36,7 @@ func (c duplicatesCommand) Run(a *app) error {
 		return err
 	}
 	request := tasks.DuplicatesRequest{Against: c.Against}
-	if err := duplicates.Check(a.ctx, a.host.Indexes, c.Collection, request); err != nil {
+	if err := duplicates.Check(a.ctx, a.resources.Indexes, c.Collection, request); err != nil {
 		return err
 	}
 	return runJob(a, c.detachable, c.Collection, request, func(job started, result tasks.DuplicatesResult) error {

@@ -48,7 +48,7 @@ func (c evalCommand) Run(a *app) error {
 			return fmt.Errorf("--queries must be 1 or more, not %d", request.Queries)
 		}
 	}
-	if err := evaluation.Check(a.ctx, a.host.Indexes, c.Collection, request); err != nil {
+	if err := evaluation.Check(a.ctx, a.resources.Indexes, c.Collection, request); err != nil {
 		return err
 	}
 	if c.Plots != "" {

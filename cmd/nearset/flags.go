@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
@@ -35,12 +35,12 @@ func (f modelFlags) signatures(a *app, images ...string) (string, []method.Signa
 	if err := cmp.Or(paramErr, imageErr); err != nil {
 		return "", nil, err
 	}
-	h := host.Storeless(a.Threads, int64(a.Memory))
+	h := process.Storeless(a.Threads, int64(a.Memory))
 	if f.In != "" {
 		if err := a.openStore(); err != nil {
 			return "", nil, err
 		}
-		h = a.host
+		h = a.resources
 	}
 	return search.Load(a.ctx, h, search.Choice{Collection: f.In, Method: f.Method, Params: params}, examples...)
 }

@@ -36,7 +36,7 @@ func (c matrixCommand) Run(a *app) error {
 	if err = cmp.Or(err, c.checkOut(c.Out), a.openStore()); err != nil {
 		return err
 	}
-	if err := matrix.Check(a.ctx, a.host.Indexes, c.Collection, request); err != nil {
+	if err := matrix.Check(a.ctx, a.resources.Indexes, c.Collection, request); err != nil {
 		return err
 	}
 	return runJob(a, c.detachable, c.Collection, request, func(job started, result tasks.MatrixResult) error {

@@ -42,13 +42,13 @@ func (c queryCommand) Run(a *app) error {
 		return err
 	}
 	if a.embedded() {
-		answer, err := search.Search(a.ctx, a.host, c.Collection, query)
+		answer, err := search.Search(a.ctx, a.resources, c.Collection, query)
 		if err != nil {
 			return err
 		}
 		return showAnswer(a, answer)
 	}
-	if _, err := collection.Load(a.ctx, a.host.Store, c.Collection); err != nil {
+	if _, err := collection.Load(a.ctx, a.resources.Store, c.Collection); err != nil {
 		return err
 	}
 	return runJob(a, detachable{}, c.Collection, tasks.QueryRequest{Queries: []tasks.Query{query}}, func(_ started, result tasks.QueryResult) error {

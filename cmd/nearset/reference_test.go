@@ -60,7 +60,7 @@ func TestFlagReference(t *testing.T) {
 
 func TestRouteReference(t *testing.T) {
 	s, response := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir()), httptest.NewRecorder()
-	api.New(api.Config{Host: s.Host, Queue: s.Queue, Client: s.Client}).ServeHTTP(response, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
+	api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client}).ServeHTTP(response, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
 	var spec struct {
 		Paths map[string]map[string]struct{ Summary string }
 	}

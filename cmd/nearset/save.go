@@ -88,5 +88,5 @@ func (a *app) copyResult(w io.Writer, job, file string) error {
 
 // stored says where in the store a job's result file is.
 func (a *app) stored(job, file string) string {
-	return strings.TrimSuffix(a.host.Store.Location().String(), "/") + "/" + queue.ResultKey(job, file)
+	return strings.TrimSuffix(a.resources.Store.Location().String(), "/") + "/" + queue.ResultKey(job, file)
 }

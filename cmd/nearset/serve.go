@@ -73,8 +73,8 @@ func (c serveCommand) Run(a *app) error {
 			return err
 		}
 	}
-	go refresh.Refresher{Host: a.host, Queue: a.queue, Client: a.client}.Run(a.ctx)
-	handler := api.New(api.Config{Host: a.host, Queue: a.queue, Client: a.client, Sources: sources, Token: c.Token, Version: currentVersion()})
+	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, Token: c.Token, Version: currentVersion()})
 	note("nearset is serving on http://%s", listener.Addr())
 	return serveUntil(a.ctx, listener, handler)
 }
@@ -86,7 +86,7 @@ func (c serveCommand) startIndexing(a *app, source string) (err error) {
 			return err
 		}
 	}
-	if _, _, err := reindex.Define(a.ctx, a.host, name, tasks.IndexRequest{Source: source, Methods: c.Methods}); err != nil {
+	if _, _, err := reindex.Define(a.ctx, a.resources, name, tasks.IndexRequest{Source: source, Methods: c.Methods}); err != nil {
 		return err
 	}
 	job, err := a.client.Enqueue(a.ctx, name, tasks.IndexRequest{})
@@ -112,7 +112,7 @@ func (a *app) nameFor(source string) (string, error) {
 	stem := notInNames.ReplaceAllString(strings.ToLower(filepath.Base(source)), "-")
 	stem = cmp.Or(strings.Trim(stem[:min(len(stem), 50)], "-_"), "images")
 	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		c, err := collection.Load(a.ctx, a.host.Store, name)
+		c, err := collection.Load(a.ctx, a.resources.Store, name)
 		if errors.Is(err, problem.ErrNotFound) || c.Source == source {
 			return name, nil
 		}

@@ -39,11 +39,11 @@ func (c workerCommand) Run(a *app) error {
 		}
 		// The probes answer for as long as the worker drains.
 		go func() {
-			_ = serveUntil(context.WithoutCancel(a.ctx), listener, api.Probes(a.queue, a.host.Store, c.Token))
+			_ = serveUntil(context.WithoutCancel(a.ctx), listener, api.Probes(a.queue, a.resources.Store, c.Token))
 		}()
 	}
-	go refresh.Refresher{Host: a.host, Queue: a.queue, Client: a.client}.Run(a.ctx)
-	slog.Info("worker started", "version", currentVersion(), "store", a.host.Store.Location().String(), "threads", a.Threads)
+	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
+	slog.Info("worker started", "version", currentVersion(), "store", a.resources.Store.Location().String(), "threads", a.Threads)
 	defer slog.Info("worker stopped")
-	return worker.RunOn(a.ctx, a.queue, a.host)
+	return worker.RunOn(a.ctx, a.queue, a.resources)
 }

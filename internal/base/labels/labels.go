@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/nearset-search/nearset/internal/base/sheet"
+	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 )
 
 // MaxBytes is the size of the largest table.
@@ -56,7 +56,7 @@ func Parse(data []byte) (map[string]string, error) {
 
 	classes := map[string]string{}
 	for _, r := range records {
-		key, label := sheet.Plain(r.cell(keyAt)), strings.Join(strings.Fields(r.cell(labelAt)), " ")
+		key, label := spreadsheet.Plain(r.cell(keyAt)), strings.Join(strings.Fields(r.cell(labelAt)), " ")
 		switch earlier, repeated := classes[key]; {
 		case len(r.cells) > width:
 			return nil, fmt.Errorf(`line %d has %d cells, not %d; quote any cell that holds the separator, and head the columns "key" and "label"`, r.line, len(r.cells), width)

@@ -77,7 +77,7 @@ func (b *bench) post(server string, body []byte) (answer tasks.Answer) {
 
 // overlap holds answers against what Compare with every image, and then Rerank, give.
 func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted int) {
-	h := s.host()
+	h := s.resources()
 	snapshot := must(h.Indexes.Of("c").Snapshot(s.ctx))
 	ranker := search.Ranker{Snapshot: snapshot, Measure: must(snapshot.Choose(s.ctx, "", nil)), Budget: h.Budget}
 	for turn := range 25 {

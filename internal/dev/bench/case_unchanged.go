@@ -42,7 +42,7 @@ func (s site) besideListing(source storage.Bucket, what string) {
 		return r
 	})
 
-	listing := s.steady(process(os.Getpid()).cpu, func(int) {
+	listing := s.steady(processID(os.Getpid()).cpu, func(int) {
 		for _, err := range source.List(s.ctx, "", "") {
 			check(err)
 		}

@@ -15,11 +15,11 @@ import (
 	"github.com/hibiken/asynq"
 
 	"github.com/nearset-search/nearset/internal/dev/testenv"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/refresh"
-	"github.com/nearset-search/nearset/internal/job/jobs"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
@@ -28,9 +28,9 @@ import (
 
 // A simulated part carries what a full batch of an index job does, and sleeps.
 const (
-	slowPart   jobs.PartType[[]source.Object, index.Segment] = "bench:slow"
-	partImages                                               = 512
-	partTime                                                 = time.Second
+	slowPart   runner.PartType[[]source.Object, index.Segment] = "bench:slow"
+	partImages                                                 = 512
+	partTime                                                   = time.Second
 )
 
 // fleet is many workers in this process, each with its own connections to one Redis.
@@ -79,11 +79,11 @@ func (f *fleet) totals() load {
 }
 
 // addWorkers gives each what `nearset worker` has beside its asynq servers.
-func (f *fleet) addWorkers(n int, serve func(*queue.Queue, *host.Host) error) {
+func (f *fleet) addWorkers(n int, serve func(*queue.Queue, *process.Resources) error) {
 	for range n {
-		q, h := must(queue.Connect(f.ctx, f.redis.URL)), host.New(f.store, 1, host.DefaultMemory)
+		q, h := must(queue.Connect(f.ctx, f.redis.URL)), process.New(f.store, 1, process.DefaultMemory)
 		f.Cleanup(func() { _ = q.Close() })
-		f.running.Go(func() { refresh.Refresher{Host: h, Queue: q, Client: f.client}.Run(f.alive) })
+		f.running.Go(func() { refresh.Refresher{Resources: h, Queue: q, Client: f.client}.Run(f.alive) })
 		f.running.Go(func() {
 			if err := serve(q, h); err != nil {
 				slog.Error("a worker stopped", "error", err)
@@ -94,7 +94,7 @@ func (f *fleet) addWorkers(n int, serve func(*queue.Queue, *host.Host) error) {
 }
 
 func (f *fleet) addIdleWorkers(n int) {
-	f.addWorkers(n, func(q *queue.Queue, h *host.Host) error { return worker.RunOn(f.alive, q, h) })
+	f.addWorkers(n, func(q *queue.Queue, h *process.Resources) error { return worker.RunOn(f.alive, q, h) })
 }
 
 // addSlowWorkers also starts a job that never runs out of parts.
@@ -105,11 +105,11 @@ func (f *fleet) addSlowWorkers(n int) {
 
 // serveSlowly is worker.RunOn with one thread and the simulated handlers. It looks at
 // its queues less often, which spares this process and changes little in Redis.
-func (f *fleet) serveSlowly(q *queue.Queue, h *host.Host) error {
-	rt := jobs.NewRuntime(q, h.Store, slog.Default())
-	jobs.HandleJob(rt, spawnForever)
-	jobs.HandlePart(rt, slowPart, func(ctx context.Context, batch []source.Object) (index.Segment, error) {
-		return index.Segment{First: batch[0].Key, Rows: len(batch)}, h.Budget.Compute(ctx, 0, func() error {
+func (f *fleet) serveSlowly(q *queue.Queue, resources *process.Resources) error {
+	rt := runner.NewRuntime(q, resources.Store, slog.Default())
+	runner.HandleJob(rt, spawnForever)
+	runner.HandlePart(rt, slowPart, func(ctx context.Context, batch []source.Object) (index.Segment, error) {
+		return index.Segment{First: batch[0].Key, Rows: len(batch)}, resources.Budget.Compute(ctx, 0, func() error {
 			time.Sleep(partTime)
 			f.parts.Add(1)
 			return nil
@@ -132,7 +132,7 @@ func (f *fleet) serveSlowly(q *queue.Queue, h *host.Host) error {
 	return nil
 }
 
-func spawnForever(ctx context.Context, run *jobs.Run, _ tasks.IndexRequest) (tasks.IndexResult, error) {
+func spawnForever(ctx context.Context, run *runner.Run, _ tasks.IndexRequest) (tasks.IndexResult, error) {
 	group, err := run.Group(ctx, run.WorkPrefix())
 	batch := make([]source.Object, partImages)
 	for next := 0; err == nil; {
@@ -140,7 +140,7 @@ func spawnForever(ctx context.Context, run *jobs.Run, _ tasks.IndexRequest) (tas
 			batch[i] = source.Object{Key: keyOf(next), Version: fmt.Sprintf("%032x", next), Size: 30_000}
 			next++
 		}
-		err = jobs.Spawn(ctx, group, slowPart, batch, func(index.Segment) error { return nil })
+		err = runner.Spawn(ctx, group, slowPart, batch, func(index.Segment) error { return nil })
 	}
 	return tasks.IndexResult{}, err
 }

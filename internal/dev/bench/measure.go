@@ -54,15 +54,15 @@ func per(total time.Duration, n int) time.Duration { return total / time.Duratio
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// process is a running process, by its ID.
-type process int
+// processID is a running process, by its ID.
+type processID int
 
-func (p process) cpu() time.Duration {
+func (p processID) cpu() time.Duration {
 	return seconds(must(must(procfs.NewProc(int(p))).Stat()).CPUTime())
 }
 
 // peak is the most memory that has been resident.
-func (p process) peak() uint64 { return must(must(procfs.NewProc(int(p))).NewStatus()).VmHWM }
+func (p processID) peak() uint64 { return must(must(procfs.NewProc(int(p))).NewStatus()).VmHWM }
 
 // redisFigure reads a number from Redis's INFO.
 func (b *bench) redisFigure(server *testenv.RedisServer, section, name string) float64 {

@@ -66,7 +66,7 @@ func (s site) index(images int, args ...string) (tasks.IndexResult, cost) {
 
 // daemon is a nearset process that runs until it is stopped, or its case ends.
 type daemon struct {
-	process
+	processID
 	stop func()
 }
 
@@ -75,7 +75,7 @@ func (s site) start(greeting string, args ...string) (daemon, string) {
 	command := s.command(args...)
 	log := bufio.NewReader(must(command.StderrPipe()))
 	check(command.Start())
-	d := daemon{process(command.Process.Pid), sync.OnceFunc(func() {
+	d := daemon{processID(command.Process.Pid), sync.OnceFunc(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
 		_ = command.Wait()
 	})}

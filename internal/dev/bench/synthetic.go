@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -24,7 +24,7 @@ type realIndex struct {
 	vectors, sketches [][]byte
 }
 
-func (s site) host() *host.Host { return host.New(s.store, 1, host.DefaultMemory) }
+func (s site) resources() *process.Resources { return process.New(s.store, 1, process.DefaultMemory) }
 
 func (b *bench) realIndex() *realIndex {
 	if b.real != nil {
@@ -32,7 +32,7 @@ func (b *bench) realIndex() *realIndex {
 	}
 	s, n := b.folderSite(filepath.Join(b.folder, "real")), b.scaled(wangSize, 200)
 	s.index(n, b.album(b.wang(n), n).folder, "--name", "c", "--full", "--threads", "0")
-	snapshot := must(s.host().Indexes.Of("c").Snapshot(b.ctx))
+	snapshot := must(s.resources().Indexes.Of("c").Snapshot(b.ctx))
 	r := &realIndex{columns: snapshot.Columns}
 	model := r.columns[0].Model
 	var err error
@@ -75,7 +75,7 @@ func (s site) synthesize(name string, n int) { s.publish(name, s.TempDir(), n, s
 // from several goroutines.
 func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
 	const segmentRows = 8192
-	real, x := s.realIndex(), s.host().Indexes.Of(name)
+	real, x := s.realIndex(), s.resources().Indexes.Of(name)
 	check(collection.Collection{Name: name, Source: source, Methods: []string{registry.Default}}.Save(s.ctx, s.store))
 	must(x.WriteData(s.ctx, real.model))
 

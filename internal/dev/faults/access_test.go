@@ -77,7 +77,7 @@ func secretsStaySecret(t *testing.T, w *world) {
 	}
 	redis.Stop()
 	_, outage := api.ask(http.MethodGet, "/v1/jobs", "", authorised...)
-	for _, p := range []*process{worker, api.process} {
+	for _, p := range []*subprocess{worker, api.subprocess} {
 		p.signal(syscall.SIGTERM)
 	}
 	said = append(said, outage, worker.succeeds(), api.succeeds())

@@ -17,7 +17,7 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-func (tr *trial) kill(workers ...*process) {
+func (tr *trial) kill(workers ...*subprocess) {
 	tr.killed = time.Now()
 	for _, worker := range workers {
 		worker.kill()

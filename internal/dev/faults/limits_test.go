@@ -66,7 +66,7 @@ func padded(t *testing.T, folder, key string, data []byte, size int64) {
 }
 
 // staysWithin compares a running process's peak resident size with a budget.
-func (p *process) staysWithin(mebibytes int) {
+func (p *subprocess) staysWithin(mebibytes int) {
 	p.t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
 	check(p.t, err)

@@ -16,8 +16,8 @@ import (
 	"testing"
 )
 
-// process is a running nearset. It ends with its test, or with the test binary.
-type process struct {
+// subprocess is a running nearset. It ends with its test, or with the test binary.
+type subprocess struct {
 	t       *testing.T
 	command *exec.Cmd
 	exited  chan struct{}
@@ -27,15 +27,15 @@ type process struct {
 }
 
 // prepare gives a process only the environment env.
-func prepare(t *testing.T, env []string, args ...string) *process {
-	p := &process{t: t, command: exec.Command(executable, args...), exited: make(chan struct{})}
+func prepare(t *testing.T, env []string, args ...string) *subprocess {
+	p := &subprocess{t: t, command: exec.Command(executable, args...), exited: make(chan struct{})}
 	p.command.Env = append([]string{"NEARSET_THREADS=1", "HOME=" + t.TempDir()}, env...)
 	p.command.Stdout, p.command.Stderr = p, p
 	p.command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return p
 }
 
-func (p *process) start() *process {
+func (p *subprocess) start() *subprocess {
 	p.t.Helper()
 	started := make(chan error)
 	go func() {
@@ -53,27 +53,27 @@ func (p *process) start() *process {
 	return p
 }
 
-func (p *process) Write(text []byte) (int, error) {
+func (p *subprocess) Write(text []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.output.Write(text)
 }
 
-func (p *process) said() string {
+func (p *subprocess) said() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.output.String()
 }
 
-func (p *process) signal(signal syscall.Signal) { _ = p.command.Process.Signal(signal) }
+func (p *subprocess) signal(signal syscall.Signal) { _ = p.command.Process.Signal(signal) }
 
-func (p *process) kill() {
+func (p *subprocess) kill() {
 	p.signal(syscall.SIGKILL)
 	<-p.exited
 }
 
 // succeeds waits for an exit status of 0, and returns the output.
-func (p *process) succeeds() string {
+func (p *subprocess) succeeds() string {
 	p.t.Helper()
 	if await(p.t, "the process ends", p.exited); !p.command.ProcessState.Success() {
 		p.t.Fatalf("%v ended with %s", p.command.Args[1:], p.command.ProcessState)
@@ -82,7 +82,7 @@ func (p *process) succeeds() string {
 }
 
 // fails waits for an exit status of 1, and a message that holds each of the phrases.
-func (p *process) fails(phrases ...string) string {
+func (p *subprocess) fails(phrases ...string) string {
 	p.t.Helper()
 	if await(p.t, "the process ends", p.exited); p.command.ProcessState.ExitCode() != 1 {
 		p.t.Fatalf("%v ended with %s", p.command.Args[1:], p.command.ProcessState)
@@ -111,17 +111,17 @@ func onFolder(t *testing.T, store string) shell { return shell{t, []string{"NEAR
 
 func (s shell) with(setting string) shell { return shell{s.t, append(slices.Clone(s.env), setting)} }
 
-func (s shell) run(args ...string) *process { return prepare(s.t, s.env, args...).start() }
+func (s shell) run(args ...string) *subprocess { return prepare(s.t, s.env, args...).start() }
 
 // server is a running nearset serve.
 type server struct {
-	*process
+	*subprocess
 	url string
 }
 
 var serving = regexp.MustCompile(`serving on (\S+)\n`)
 
-func (p *process) serving() server {
+func (p *subprocess) serving() server {
 	until(p.t, "the API serves", func() bool { return serving.MatchString(p.said()) })
 	return server{p, serving.FindStringSubmatch(p.said())[1]}
 }

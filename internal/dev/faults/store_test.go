@@ -24,9 +24,9 @@ func indexed(t *testing.T, store string, count int) (sh shell, source string) {
 	return sh, source
 }
 
-func (s shell) query() *process { return s.run("query", collection, "--key", harness.Key(0)) }
+func (s shell) query() *subprocess { return s.run("query", collection, "--key", harness.Key(0)) }
 
-func (s shell) reindex() *process { return s.run("index", "--name", collection) }
+func (s shell) reindex() *subprocess { return s.run("index", "--name", collection) }
 
 func (s shell) stillAnswers(want string) {
 	s.t.Helper()
@@ -177,7 +177,7 @@ func TestAFolderThatCannotBeReadRemovesNothing(t *testing.T) {
 	sh := onFolder(t, store)
 	check(t, os.Chmod(filepath.Dir(store), 0o755))
 	check(t, os.Chmod(store, 0o777))
-	index := func() *process {
+	index := func() *subprocess {
 		p := prepare(t, sh.env, "index", source, "--name", collection, "--methods", "cch")
 		if os.Geteuid() == 0 { // root reads everything
 			const nobody = 65534

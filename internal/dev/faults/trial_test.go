@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/dev/testenv"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
@@ -34,7 +34,7 @@ type trial struct {
 	client *tasks.Client
 	wire   *wire
 
-	workers []*process
+	workers []*subprocess
 	job     string
 	killed  time.Time // when a worker was
 }
@@ -65,7 +65,7 @@ func (w *world) newTrial(t *testing.T, work *workload, run uint64) *trial {
 
 // run starts a command behind a proxy of its own, which tells the wire who is asking.
 // Without --redis, it uses the embedded queue.
-func (tr *trial) run(args ...string) *process {
+func (tr *trial) run(args ...string) *subprocess {
 	proxy := tr.world.s3.Proxy(tr.t)
 	p := prepare(tr.t, append(proxy.Env(), "NEARSET_STORE="+tr.store.Location().String()), args...)
 	proxy.Inject(func(r *http.Request) testenv.Fault { return tr.wire.pick(p, r) })
@@ -147,7 +147,9 @@ func (tr *trial) retry() {
 	check(tr.t, err)
 }
 
-func (tr *trial) coldHost() *host.Host { return host.New(tr.store, 1, host.DefaultMemory) }
+func (tr *trial) coldHost() *process.Resources {
+	return process.New(tr.store, 1, process.DefaultMemory)
+}
 
 // watch searches until stop is called, and with empty caches each time the index
 // may have changed. It must get the old answer, and from some time on the new one.

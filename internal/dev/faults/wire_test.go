@@ -36,9 +36,9 @@ type wire struct {
 	mu          sync.Mutex
 	moment      moment
 	writes      tally
-	writer      *process // of the moment's write
-	coordinator *process
-	claimants   map[*process]bool                 // of the lock, or of a generation
+	writer      *subprocess // of the moment's write
+	coordinator *subprocess
+	claimants   map[*subprocess]bool              // of the lock, or of a generation
 	weather     func(*http.Request) testenv.Fault // nil, or a nil Fault, lets a request pass
 
 	receipts map[string]bool // stored before the moment
@@ -48,7 +48,7 @@ type wire struct {
 func newWire() *wire {
 	return &wire{
 		reached: make(chan struct{}), thawed: make(chan struct{}), landed: make(chan struct{}),
-		published: make(chan struct{}, 1), receipts: map[string]bool{}, claimants: map[*process]bool{},
+		published: make(chan struct{}, 1), receipts: map[string]bool{}, claimants: map[*subprocess]bool{},
 	}
 }
 
@@ -67,7 +67,7 @@ func (w *wire) setWeather(weather func(*http.Request) testenv.Fault) {
 	w.locked(func() { w.weather = weather })
 }
 
-func (w *wire) pick(from *process, r *http.Request) testenv.Fault {
+func (w *wire) pick(from *subprocess, r *http.Request) testenv.Fault {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.weather != nil {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/job/queue"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -104,8 +104,8 @@ func (w *world) rehearse(t *testing.T, work *workload) (store storage.Bucket) {
 var probe = harness.Picture(7)
 
 // ask ranks the whole collection.
-func ask(ctx context.Context, h *host.Host) (*tasks.Answer, error) {
-	answer, err := search.Search(ctx, h, collection, tasks.Query{Example: tasks.Example{Image: probe}, K: 1000})
+func ask(ctx context.Context, resources *process.Resources) (*tasks.Answer, error) {
+	answer, err := search.Search(ctx, resources, collection, tasks.Query{Example: tasks.Example{Image: probe}, K: 1000})
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (tr *trial) outcome() map[string]string {
 	found := map[string]string{}
 	for name, data := range readAll(tr.t, tr.store, queue.ResultKey(tr.job, "")) {
 		if found[name] = string(data); name != queue.ResultFile {
-			found[name] = seal.Sum(data)
+			found[name] = document.Sum(data)
 		}
 	}
 	snapshot, err := tr.coldHost().Indexes.Of(collection).Snapshot(ctx)
@@ -131,7 +131,7 @@ func (tr *trial) outcome() map[string]string {
 	}
 	content, err := json.Marshal([]any{snapshot.Columns, snapshot.Layers})
 	check(tr.t, err)
-	found["index"] = fmt.Sprintf("generation %d, %d images, %d skipped, %s", snapshot.Generation, snapshot.Images, snapshot.Skipped, seal.Sum(content))
+	found["index"] = fmt.Sprintf("generation %d, %d images, %d skipped, %s", snapshot.Generation, snapshot.Images, snapshot.Skipped, document.Sum(content))
 	return found
 }
 
@@ -140,7 +140,7 @@ func readAll(t *testing.T, bucket storage.Bucket, prefix string) map[string][]by
 	objects := map[string][]byte{}
 	for object, err := range bucket.List(t.Context(), prefix, "") {
 		check(t, err)
-		objects[object.Key[len(prefix):]], _, err = storage.ReadAll(t.Context(), bucket, object.Key, seal.MaxSize)
+		objects[object.Key[len(prefix):]], _, err = storage.ReadAll(t.Context(), bucket, object.Key, document.MaxSize)
 		check(t, err)
 	}
 	return objects

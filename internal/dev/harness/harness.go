@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/internal/job/queue"
@@ -25,9 +25,9 @@ func init() { slog.SetLogLoggerLevel(slog.LevelWarn) }
 type Service struct {
 	Redis, Store string
 
-	Host   *host.Host
-	Queue  *queue.Queue
-	Client *tasks.Client
+	Resources *process.Resources
+	Queue     *queue.Queue
+	Client    *tasks.Client
 }
 
 // Start runs one worker on a new folder and a new embedded queue.
@@ -52,7 +52,7 @@ func Connect(t testing.TB, redis, store string) *Service {
 	t.Helper()
 	s := &Service{Redis: redis, Store: store}
 	var err error
-	s.Host, err = host.Open(t.Context(), store, 2, host.DefaultMemory)
+	s.Resources, err = process.Open(t.Context(), store, 2, process.DefaultMemory)
 	Check(t, err)
 	s.Queue, err = queue.Connect(t.Context(), redis)
 	Check(t, err)
@@ -67,7 +67,7 @@ func (s *Service) AddWorker(t testing.TB) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := worker.RunOn(ctx, s.Queue, host.New(s.Host.Store, 2, host.DefaultMemory)); err != nil && ctx.Err() == nil {
+		if err := worker.RunOn(ctx, s.Queue, process.New(s.Resources.Store, 2, process.DefaultMemory)); err != nil && ctx.Err() == nil {
 			t.Error(err)
 		}
 	})

@@ -6,8 +6,8 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 )
 
 // A band's keys take about a second to make.
@@ -23,10 +23,10 @@ type band struct {
 
 // bands covers the originals from ≤ original < to. Each starts at a multiple of
 // bandSize, so that a band's keys serve both sides of a search.
-func (s scope) bands(c *census, from, to int) (orders []piece.Order[band]) {
+func (s scope) bands(c *census, from, to int) (orders []intermediate.Order[band]) {
 	for first := from - from%bandSize; first < to; first += bandSize {
 		b := band{s, first, min(first+bandSize, len(c.files))}
-		orders = append(orders, piece.Order[band]{Input: b, Units: min(b.To, to) - max(b.From, from)})
+		orders = append(orders, intermediate.Order[band]{Input: b, Units: min(b.To, to) - max(b.From, from)})
 	}
 	return orders
 }
@@ -40,7 +40,7 @@ func pairOf(a, b int32) pair { return pair(a)<<32 | pair(b) }
 func halves(p pair) (a, b int32) { return int32(p >> 32), int32(p) }
 
 // findCandidates returns the pairs that are worth verifying, in order and once each.
-func (h *handlers) findCandidates(ctx context.Context, run *jobs.Run, s scope, c *census, prefer func(a, b int32) int) (pairs []pair, _ error) {
+func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census, prefer func(a, b int32) int) (pairs []pair, _ error) {
 	if err := h.keys.MakeAll(ctx, run, "describing", s.bands(c, 0, len(c.files))); err != nil {
 		return nil, err
 	}

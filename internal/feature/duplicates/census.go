@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 // scope names the generations that a job searches. They are the same unless the
 // new collection is checked against an old one.
 type scope struct {
-	piece.Folder
+	intermediate.Folder
 	New generation `json:"new"`
 	Old generation `json:"old"`
 }

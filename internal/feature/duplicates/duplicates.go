@@ -11,9 +11,9 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -22,30 +22,30 @@ import (
 const imageCost, productCost = time.Millisecond, 3 * time.Nanosecond
 
 type handlers struct {
-	*host.Host
+	*process.Resources
 
 	// indexes has a small cache of its own. Sketches are large and read in order,
 	// and would otherwise push out the signatures that queries need.
 	indexes  *index.Library
 	censuses *cache.Cache[*census]
 
-	keys       piece.Type[band, byte]
-	candidates piece.Type[band, pair]
-	trials     piece.Type[trial, byte]
+	keys       intermediate.Type[band, byte]
+	candidates intermediate.Type[band, pair]
+	trials     intermediate.Type[trial, byte]
 }
 
 // Register adds the handlers of duplicates jobs and their parts.
-func Register(rt *jobs.Runtime, on *host.Host) {
-	h := &handlers{Host: on, indexes: index.NewLibrary(on.Store, on.Budget.CacheBytes()/4), censuses: cache.Counted[*census](2)}
-	h.keys = piece.Handle(rt, h.Store, "nearset:duplicates:keys", h.makeKeys)
-	h.candidates = piece.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
-	h.trials = piece.Handle(rt, h.Store, "nearset:duplicates:verify", h.verify)
-	jobs.HandleJob(rt, func(ctx context.Context, run *jobs.Run, request tasks.DuplicatesRequest) (tasks.DuplicatesResult, error) {
-		return piece.Pinned(ctx, h.indexes, run, request.Against, func(own, other *index.Snapshot) (tasks.DuplicatesResult, error) {
+func Register(rt *runner.Runtime, resources *process.Resources) {
+	h := &handlers{Resources: resources, indexes: index.NewLibrary(resources.Store, resources.Budget.CacheBytes()/4), censuses: cache.Counted[*census](2)}
+	h.keys = intermediate.Handle(rt, h.Store, "nearset:duplicates:keys", h.makeKeys)
+	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
+	h.trials = intermediate.Handle(rt, h.Store, "nearset:duplicates:verify", h.verify)
+	runner.HandleJob(rt, func(ctx context.Context, run *runner.Run, request tasks.DuplicatesRequest) (tasks.DuplicatesResult, error) {
+		return intermediate.Pinned(ctx, h.indexes, run, request.Against, func(own, other *index.Snapshot) (tasks.DuplicatesResult, error) {
 			if err := cmp.Or(checkSketches(own.Collection(), own.Manifest), checkSketches(other.Collection(), other.Manifest)); err != nil {
 				return tasks.DuplicatesResult{}, err
 			}
-			return h.coordinate(ctx, run, scope{piece.FolderOf(run), generation{own.Collection(), own.Name}, generation{other.Collection(), other.Name}})
+			return h.coordinate(ctx, run, scope{intermediate.FolderOf(run), generation{own.Collection(), own.Name}, generation{other.Collection(), other.Name}})
 		})
 	})
 }
@@ -71,7 +71,7 @@ func checkSketches(collection string, manifest index.Manifest) error {
 	return nil
 }
 
-func (h *handlers) coordinate(ctx context.Context, run *jobs.Run, s scope) (result tasks.DuplicatesResult, err error) {
+func (h *handlers) coordinate(ctx context.Context, run *runner.Run, s scope) (result tasks.DuplicatesResult, err error) {
 	c, err := h.census(ctx, s)
 	if err != nil {
 		return result, err
@@ -85,7 +85,7 @@ func (h *handlers) coordinate(ctx context.Context, run *jobs.Run, s scope) (resu
 	if err != nil {
 		return result, err
 	}
-	err = piece.Publish(ctx, h.Store, run.ResultKey(csvFile), func(w *bufio.Writer) error {
+	err = intermediate.Publish(ctx, h.Store, run.ResultKey(csvFile), func(w *bufio.Writer) error {
 		return h.Budget.Compute(ctx, 0, func() error {
 			result = c.report(groups)
 			return writeCSV(w, result.Groups)

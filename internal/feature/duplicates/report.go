@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/base/sheet"
+	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -103,9 +103,9 @@ func writeCSV(w io.Writer, groups []tasks.DuplicateGroup) error {
 	for number, group := range groups {
 		for i, m := range group.Members {
 			_ = table.Write([]string{
-				strconv.Itoa(number + 1), strconv.FormatBool(i == 0), sheet.Text(m.Collection), sheet.Text(m.Key),
+				strconv.Itoa(number + 1), strconv.FormatBool(i == 0), spreadsheet.Text(m.Collection), spreadsheet.Text(m.Key),
 				strconv.FormatInt(m.Size, 10), strconv.Itoa(m.Width), strconv.Itoa(m.Height),
-				strconv.FormatFloat(float64(m.Score), 'f', 3, 32), sheet.Text(m.IdenticalTo), strings.Join(m.Differences, " "),
+				strconv.FormatFloat(float64(m.Score), 'f', 3, 32), spreadsheet.Text(m.IdenticalTo), strings.Join(m.Differences, " "),
 			})
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 )
 
 const (
@@ -31,7 +31,7 @@ type verdicts struct {
 }
 
 // group verifies the candidates, and collects them around the images to keep.
-func (h *handlers) group(ctx context.Context, run *jobs.Run, s scope, c *census, candidates []pair) (groups []sketch.Duplicates, _ error) {
+func (h *handlers) group(ctx context.Context, run *runner.Run, s scope, c *census, candidates []pair) (groups []sketch.Duplicates, _ error) {
 	var v verdicts
 	if err := h.verifyAll(ctx, run, s, "verifying", candidates, &v); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (v verdicts) recall(known int, untried func(keep, other int32) (sketch.Matc
 }
 
 // verifyAll has the workers verify pairs, which it reorders, and adds them to v.
-func (h *handlers) verifyAll(ctx context.Context, run *jobs.Run, s scope, phase string, pairs []pair, v *verdicts) error {
+func (h *handlers) verifyAll(ctx context.Context, run *runner.Run, s scope, phase string, pairs []pair, v *verdicts) error {
 	stretches := func(p pair) pair {
 		a, b := halves(p)
 		return pairOf(min(a, b)/stretchSize, max(a, b)/stretchSize)
@@ -100,9 +100,9 @@ func (h *handlers) verifyAll(ctx context.Context, run *jobs.Run, s scope, phase 
 	if err != nil {
 		return err
 	}
-	var trials []piece.Order[trial]
+	var trials []intermediate.Order[trial]
 	for some := range slices.Chunk(pairs, trialSize) {
-		trials = append(trials, piece.Order[trial]{Input: trial{s, some}, Units: len(some)})
+		trials = append(trials, intermediate.Order[trial]{Input: trial{s, some}, Units: len(some)})
 	}
 	if err := h.trials.MakeAll(ctx, run, phase, trials); err != nil {
 		return err

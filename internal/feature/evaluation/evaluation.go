@@ -12,13 +12,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
-	"github.com/nearset-search/nearset/internal/store/seal"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -26,17 +26,17 @@ import (
 const maxPairs = 10_000_000_000
 
 type evaluator struct {
-	*host.Host
+	*process.Resources
 	matrices *matrix.Engine
-	rankings piece.Type[ranking, float64]
+	rankings intermediate.Type[ranking, float64]
 }
 
 // Register adds the handlers of evaluation jobs and their parts.
-func Register(rt *jobs.Runtime, h *host.Host, matrices *matrix.Engine) {
-	e := &evaluator{Host: h, matrices: matrices}
-	e.rankings = piece.Handle(rt, h.Store, "nearset:evaluation:rank", e.rank)
-	jobs.HandleJob(rt, func(ctx context.Context, run *jobs.Run, request tasks.EvaluationRequest) (tasks.EvaluationResult, error) {
-		return piece.Pinned(ctx, h.Indexes, run, "", func(snapshot, _ *index.Snapshot) (tasks.EvaluationResult, error) {
+func Register(rt *runner.Runtime, resources *process.Resources, matrices *matrix.Engine) {
+	e := &evaluator{Resources: resources, matrices: matrices}
+	e.rankings = intermediate.Handle(rt, resources.Store, "nearset:evaluation:rank", e.rank)
+	runner.HandleJob(rt, func(ctx context.Context, run *runner.Run, request tasks.EvaluationRequest) (tasks.EvaluationResult, error) {
+		return intermediate.Pinned(ctx, resources.Indexes, run, "", func(snapshot, _ *index.Snapshot) (tasks.EvaluationResult, error) {
 			return e.coordinate(ctx, run, snapshot, request)
 		})
 	})
@@ -49,7 +49,7 @@ func Check(ctx context.Context, indexes *index.Library, collection string, reque
 	}
 	snapshot, err := indexes.Of(collection).Snapshot(ctx)
 	if err == nil {
-		_, _, err = plan(ctx, piece.Folder{}, snapshot, request)
+		_, _, err = plan(ctx, intermediate.Folder{}, snapshot, request)
 	}
 	return err
 }
@@ -61,7 +61,7 @@ type trial struct {
 }
 
 // plan returns the classes, and a trial for each method.
-func plan(ctx context.Context, folder piece.Folder, snapshot *index.Snapshot, request tasks.EvaluationRequest) (c classes, trials []trial, err error) {
+func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snapshot, request tasks.EvaluationRequest) (c classes, trials []trial, err error) {
 	methods, err := chosenMethods(snapshot, request.Methods)
 	if err != nil {
 		return c, nil, err
@@ -104,8 +104,8 @@ func chosenMethods(snapshot *index.Snapshot, given []string) ([]string, error) {
 	return registry.Expand(names)
 }
 
-func (e *evaluator) coordinate(ctx context.Context, run *jobs.Run, snapshot *index.Snapshot, request tasks.EvaluationRequest) (result tasks.EvaluationResult, err error) {
-	c, trials, err := plan(ctx, piece.FolderOf(run), snapshot, request)
+func (e *evaluator) coordinate(ctx context.Context, run *runner.Run, snapshot *index.Snapshot, request tasks.EvaluationRequest) (result tasks.EvaluationResult, err error) {
+	c, trials, err := plan(ctx, intermediate.FolderOf(run), snapshot, request)
 	if err != nil {
 		return result, err
 	}
@@ -115,7 +115,7 @@ func (e *evaluator) coordinate(ctx context.Context, run *jobs.Run, snapshot *ind
 	}
 	run.Estimate(cost)
 	common := ranking{Classes: fmt.Sprintf("%sclasses-%d.json", run.WorkPrefix(), snapshot.Generation), Cutoffs: cutoffsWith(request.K)}
-	if err := seal.Write(ctx, e.Store, common.Classes, c.of); err != nil {
+	if err := document.Write(ctx, e.Store, common.Classes, c.of); err != nil {
 		return result, err
 	}
 
@@ -140,10 +140,10 @@ func (e *evaluator) coordinate(ctx context.Context, run *jobs.Run, snapshot *ind
 
 // evaluate adds the queries' measures up in the order of their rows, so that the
 // sums round alike on every run.
-func (e *evaluator) evaluate(ctx context.Context, run *jobs.Run, c classes, input ranking, bands []matrix.Band) (result tasks.MethodEvaluation, err error) {
-	var orders []piece.Order[ranking]
+func (e *evaluator) evaluate(ctx context.Context, run *runner.Run, c classes, input ranking, bands []matrix.Band) (result tasks.MethodEvaluation, err error) {
+	var orders []intermediate.Order[ranking]
 	for _, input.Band = range bands {
-		orders = append(orders, piece.Order[ranking]{Input: input, Units: len(input.Band.Only)})
+		orders = append(orders, intermediate.Order[ranking]{Input: input, Units: len(input.Band.Only)})
 	}
 	if err := e.matrices.Prepare(ctx, run, input.Grid, bands); err != nil {
 		return result, err

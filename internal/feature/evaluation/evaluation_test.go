@@ -18,7 +18,7 @@ import (
 func byQueries(t *testing.T, s *harness.Service, query tasks.Query, keys []string, labels tasks.Labels) map[string]tasks.Retrieval {
 	sums := map[string]tasks.Retrieval{}
 	for _, query.Key = range keys {
-		answer, err := search.Search(t.Context(), s.Host, "c", query)
+		answer, err := search.Search(t.Context(), s.Resources, "c", query)
 		harness.Check(t, err)
 		class := labels.Of(query.Key)
 		var found, early, precisions float64

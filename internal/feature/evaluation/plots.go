@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -35,7 +35,7 @@ type chart struct {
 	names       []string // if set, what the y axis lists; the points are then not joined
 }
 
-func (e *evaluator) publishPlots(ctx context.Context, run *jobs.Run, methods []tasks.MethodEvaluation) (tasks.EvaluationFiles, error) {
+func (e *evaluator) publishPlots(ctx context.Context, run *runner.Run, methods []tasks.MethodEvaluation) (tasks.EvaluationFiles, error) {
 	files := tasks.EvaluationFiles{PrecisionRecall: "precision-recall.png", PrecisionAtK: "precision-at-k.png", Classes: "classes.png"}
 	for name, c := range map[string]chart{
 		files.PrecisionRecall: {title: "Precision and recall", x: "recall", y: "precision", points: curvePoints},

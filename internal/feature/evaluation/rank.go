@@ -7,7 +7,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 )
 
 // ranking is some rows to use as queries. Its piece is a row of measures for each.
@@ -19,7 +19,7 @@ type ranking struct {
 }
 
 func (e *evaluator) rank(ctx context.Context, input ranking) (measures []float64, err error) {
-	classOf, err := seal.Read[[]int32](ctx, e.Store, input.Classes)
+	classOf, err := document.Read[[]int32](ctx, e.Store, input.Classes)
 	if err != nil {
 		return nil, err
 	}

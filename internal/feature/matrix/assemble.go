@@ -7,8 +7,8 @@ import (
 	"image/png"
 
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -16,7 +16,7 @@ import (
 // assembly streams a matrix's pieces into its result files, a band at a time.
 type assembly struct {
 	*Engine
-	run           *jobs.Run
+	run           *runner.Run
 	plan          plan
 	format        tasks.Format
 	rows, columns *index.Snapshot
@@ -48,12 +48,12 @@ func (a *assembly) publish(ctx context.Context) error {
 }
 
 func (a *assembly) publishFile(ctx context.Context, name string, write func(*bufio.Writer) error) error {
-	return piece.Publish(ctx, a.host.Store, a.run.ResultKey(name), write)
+	return intermediate.Publish(ctx, a.resources.Store, a.run.ResultKey(name), write)
 }
 
 func (a *assembly) publishKeys(ctx context.Context, name string, snapshot *index.Snapshot) error {
 	return a.publishFile(ctx, name, func(w *bufio.Writer) error {
-		return a.host.Budget.Compute(ctx, 0, func() error {
+		return a.resources.Budget.Compute(ctx, 0, func() error {
 			keys := make([]string, snapshot.Len())
 			for row := range keys {
 				keys[row] = snapshot.Key(row)
@@ -72,7 +72,7 @@ func (a *assembly) publishDense(ctx context.Context) error {
 		} else {
 			write = npyRows(w, "<f4", a.rows.Len(), a.columns.Len())
 		}
-		return a.host.Budget.Hold(ctx, a.plan.BandBytes(), func() error {
+		return a.resources.Budget.Hold(ctx, a.plan.BandBytes(), func() error {
 			read := func(rows search.Rows) ([][]Cell, error) { return a.Cells(ctx, a.plan.Grid, Band{Rows: rows}) }
 			return eachBand(ctx, a, read, func(first int, band [][]Cell) {
 				for i, cells := range band {
@@ -88,7 +88,7 @@ func (a *assembly) publishDense(ctx context.Context) error {
 	}
 	a.result.Files.HeatMap = "heat-map.png"
 	return a.publishFile(ctx, a.result.Files.HeatMap, func(w *bufio.Writer) error {
-		return a.host.Budget.Compute(ctx, 0, func() error {
+		return a.resources.Budget.Compute(ctx, 0, func() error {
 			return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, heat.image())
 		})
 	})
@@ -136,7 +136,7 @@ func eachBand[T any](ctx context.Context, a *assembly, read func(search.Rows) (T
 		if err != nil {
 			return err
 		}
-		if err := a.host.Budget.Compute(ctx, 0, func() error { use(rows.From, band); return nil }); err != nil {
+		if err := a.resources.Budget.Compute(ctx, 0, func() error { use(rows.From, band); return nil }); err != nil {
 			return err
 		}
 		a.run.Advance(int64(rows.Len()))

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/base/sheet"
+	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -35,12 +35,12 @@ func npyRows(w *bufio.Writer, dtype string, rows, columns int) rowWriter {
 func csvGrid(w *bufio.Writer, rows, columns *index.Snapshot) rowWriter {
 	table, record := csv.NewWriter(w), []string{"key"}
 	for column := range columns.Len() {
-		record = append(record, sheet.Text(columns.Key(column)))
+		record = append(record, spreadsheet.Text(columns.Key(column)))
 	}
 	_ = table.Write(record)
 	return func(row int, cells []Cell) {
 		var room [16]byte
-		record[0] = sheet.Text(rows.Key(row))
+		record[0] = spreadsheet.Text(rows.Key(row))
 		for i, cell := range cells {
 			record[1+i] = string(appendScore(room[:0], cell))
 		}
@@ -78,7 +78,7 @@ func csvKeys(snapshot *index.Snapshot) [][]byte {
 	var line bytes.Buffer
 	table, fields := csv.NewWriter(&line), make([][]byte, snapshot.Len())
 	for row := range fields {
-		_ = table.Write([]string{sheet.Text(snapshot.Key(row)), ""})
+		_ = table.Write([]string{spreadsheet.Text(snapshot.Key(row)), ""})
 		table.Flush()
 		fields[row] = bytes.Clone(line.Bytes()[:line.Len()-1])
 		line.Reset()

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -30,7 +30,7 @@ const (
 // stored tiles of Width columns, unless Width is 0. The cut depends on the
 // collections and the method alone, so that a job can resume on other workers.
 type Grid struct {
-	piece.Folder
+	intermediate.Folder
 	Owner    string        `json:"owner"` // the collection that has the model
 	Column   index.Column  `json:"column"`
 	PairCost time.Duration `json:"pair_cost"`
@@ -53,7 +53,7 @@ type images struct {
 	Unsigned bool `json:"unsigned,omitempty"`
 }
 
-func newGrid(folder piece.Folder, owner string, measure index.Measure, rows, columns generation) Grid {
+func newGrid(folder intermediate.Folder, owner string, measure index.Measure, rows, columns generation) Grid {
 	side := func(g generation) images {
 		stored, _ := g.Column(measure.Column.Method)
 		return images{g.collection, g.Name, g.Images, stored.ID != measure.Column.ID}
@@ -80,7 +80,7 @@ func (b Band) count() int {
 
 // Within returns the grid of a collection against itself, and the bands that hold the
 // wanted rows, which rise. Each band is to be read once.
-func Within(folder piece.Folder, snapshot *index.Snapshot, measure index.Measure, wanted []int) (g Grid, bands []Band) {
+func Within(folder intermediate.Folder, snapshot *index.Snapshot, measure index.Measure, wanted []int) (g Grid, bands []Band) {
 	g = newGrid(folder, snapshot.Collection(), measure, generationOf(snapshot), generationOf(snapshot))
 	// Computing each pair of the collection once pays if half of its rows are wanted.
 	if g.cut(); g.Width > 0 && 2*len(wanted) >= g.Rows.Count {

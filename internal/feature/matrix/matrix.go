@@ -6,29 +6,29 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
 
 // Engine computes matrices on one worker.
 type Engine struct {
-	host *host.Host
+	resources *process.Resources
 
-	signed     piece.Type[signing, byte]
-	tiles      piece.Type[tile, Cell]
-	neighbours piece.Type[topBand, neighbour]
+	signed     intermediate.Type[signing, byte]
+	tiles      intermediate.Type[tile, Cell]
+	neighbours intermediate.Type[topBand, neighbour]
 }
 
 // Register adds the handlers of matrix jobs and their parts.
-func Register(rt *jobs.Runtime, h *host.Host) *Engine {
-	e := &Engine{host: h}
-	e.signed = piece.Handle(rt, h.Store, "nearset:matrix:sign", e.sign)
-	e.tiles = piece.Handle(rt, h.Store, "nearset:matrix:tile", e.computeTile)
-	e.neighbours = piece.Handle(rt, h.Store, "nearset:matrix:top", e.findNeighbours)
-	jobs.HandleJob(rt, e.coordinate)
+func Register(rt *runner.Runtime, resources *process.Resources) *Engine {
+	e := &Engine{resources: resources}
+	e.signed = intermediate.Handle(rt, resources.Store, "nearset:matrix:sign", e.sign)
+	e.tiles = intermediate.Handle(rt, resources.Store, "nearset:matrix:tile", e.computeTile)
+	e.neighbours = intermediate.Handle(rt, resources.Store, "nearset:matrix:top", e.findNeighbours)
+	runner.HandleJob(rt, e.coordinate)
 	return e
 }
 
@@ -45,13 +45,13 @@ func Check(ctx context.Context, indexes *index.Library, collection string, reque
 		}
 		sides[i] = generation{name, manifest}
 	}
-	_, err := newPlan(ctx, indexes, piece.Folder{}, sides[0], sides[1], request)
+	_, err := newPlan(ctx, indexes, intermediate.Folder{}, sides[0], sides[1], request)
 	return err
 }
 
-func (e *Engine) coordinate(ctx context.Context, run *jobs.Run, request tasks.MatrixRequest) (tasks.MatrixResult, error) {
-	return piece.Pinned(ctx, e.host.Indexes, run, request.Against, func(rows, columns *index.Snapshot) (tasks.MatrixResult, error) {
-		p, err := newPlan(ctx, e.host.Indexes, piece.FolderOf(run), generationOf(rows), generationOf(columns), request)
+func (e *Engine) coordinate(ctx context.Context, run *runner.Run, request tasks.MatrixRequest) (tasks.MatrixResult, error) {
+	return intermediate.Pinned(ctx, e.resources.Indexes, run, request.Against, func(rows, columns *index.Snapshot) (tasks.MatrixResult, error) {
+		p, err := newPlan(ctx, e.resources.Indexes, intermediate.FolderOf(run), generationOf(rows), generationOf(columns), request)
 		if err != nil {
 			return tasks.MatrixResult{}, err
 		}
@@ -66,7 +66,7 @@ func (e *Engine) coordinate(ctx context.Context, run *jobs.Run, request tasks.Ma
 	})
 }
 
-func (e *Engine) compute(ctx context.Context, run *jobs.Run, p plan) error {
+func (e *Engine) compute(ctx context.Context, run *runner.Run, p plan) error {
 	if p.Scout != nil {
 		if err := e.signAgain(ctx, run, *p.Scout); err != nil {
 			return err
@@ -75,9 +75,9 @@ func (e *Engine) compute(ctx context.Context, run *jobs.Run, p plan) error {
 	if err := e.Prepare(ctx, run, p.Grid, p.bands()); err != nil || p.Top == 0 {
 		return err
 	}
-	var orders []piece.Order[topBand]
+	var orders []intermediate.Order[topBand]
 	for _, rows := range split(p.Rows.Count, p.Height) {
-		orders = append(orders, piece.Order[topBand]{Input: topBand{p.topSearch, rows}, Units: rows.Len()})
+		orders = append(orders, intermediate.Order[topBand]{Input: topBand{p.topSearch, rows}, Units: rows.Len()})
 	}
 	return e.neighbours.MakeAll(ctx, run, "ranking", orders)
 }

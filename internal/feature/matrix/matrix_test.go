@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nearset-search/nearset/internal/base/sheet"
+	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -105,7 +105,7 @@ func files(t *testing.T, folder string, keys []string) (examples []tasks.Example
 }
 
 func signatures(t *testing.T, s *harness.Service, choice search.Choice, examples []tasks.Example) []method.Signature {
-	_, loaded, err := search.Load(t.Context(), s.Host, choice, examples...)
+	_, loaded, err := search.Load(t.Context(), s.Resources, choice, examples...)
 	harness.Check(t, err)
 	return loaded
 }
@@ -131,7 +131,7 @@ func checkCells(f finished, rows, columns []method.Signature) {
 func checkMatches(f finished, collection string, query tasks.Query, examples []tasks.Example, columnKeys []string) {
 	for i, got := range f.matches(columnKeys) {
 		query.Example = examples[i]
-		want, err := search.Search(f.Context(), f.service.Host, collection, query)
+		want, err := search.Search(f.Context(), f.service.Resources, collection, query)
 		harness.Check(f, err)
 		if !slices.EqualFunc(got, want.Matches, func(a, b tasks.Match) bool { return a.Key == b.Key && a.Score == b.Score }) {
 			f.Fatalf("row %d has %v, and its query gives %v", i, got, want.Matches)
@@ -144,7 +144,7 @@ func checkMatches(f finished, collection string, query tasks.Query, examples []t
 
 // checkBestCells holds each row of a matrix with Top against the whole row, sorted.
 func checkBestCells(f finished, choice search.Choice) {
-	snapshot, err := f.service.Host.Indexes.Of(choice.Collection).Snapshot(f.Context())
+	snapshot, err := f.service.Resources.Indexes.Of(choice.Collection).Snapshot(f.Context())
 	harness.Check(f, err)
 	keys := f.keys(f.Files.Keys)
 	loaded := signatures(f.T, f.service, choice, byKey(keys))
@@ -333,7 +333,7 @@ func TestCSVAndHeatMap(t *testing.T) {
 		if record[0] != grid[0][1+i/2] || record[1] != strconv.Itoa(1+i%2) {
 			t.Errorf("line %d is %q", i, record)
 		}
-		checkScore(record[3], i/2, slices.Index(keys, sheet.Plain(record[2])))
+		checkScore(record[3], i/2, slices.Index(keys, spreadsheet.Plain(record[2])))
 	}
 
 	heat, err := png.Decode(bytes.NewReader(dense.file(dense.Files.HeatMap)))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -28,7 +28,7 @@ type plan struct {
 	cost time.Duration
 }
 
-func newPlan(ctx context.Context, indexes *index.Library, folder piece.Folder, rows, columns generation, request tasks.MatrixRequest) (plan, error) {
+func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Folder, rows, columns generation, request tasks.MatrixRequest) (plan, error) {
 	for _, g := range []generation{rows, columns} {
 		if g.Images == 0 {
 			return plan{}, problem.Conflict("collection %s has no images; `nearset skipped %[1]s` lists what could not be read", g.collection)

@@ -9,8 +9,8 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -19,7 +19,7 @@ const signingRows = 128
 // signing is some of a collection's images, to be signed with another's model. Its
 // piece is each signature after its length.
 type signing struct {
-	piece.Folder
+	intermediate.Folder
 	Images images       `json:"images"`
 	Rows   search.Rows  `json:"rows"`
 	Owner  string       `json:"owner"`
@@ -31,11 +31,11 @@ func (g Grid) signing(side images, from int) signing {
 }
 
 func (e *Engine) measure(ctx context.Context, g Grid) (index.Measure, error) {
-	return e.host.Indexes.Of(g.Owner).Measure(ctx, g.Column)
+	return e.resources.Indexes.Of(g.Owner).Measure(ctx, g.Column)
 }
 
 func (e *Engine) open(ctx context.Context, side images) (*index.Snapshot, error) {
-	return e.host.Indexes.Of(side.Collection).SnapshotAt(ctx, side.Manifest)
+	return e.resources.Indexes.Of(side.Collection).SnapshotAt(ctx, side.Manifest)
 }
 
 // signatures returns the grid's signatures for some of the images of one of its sides.
@@ -84,7 +84,7 @@ func (e *Engine) bandSignatures(ctx context.Context, g Grid, band Band) (stored 
 }
 
 // signAgain has the workers make the signatures that a side's index lacks.
-func (e *Engine) signAgain(ctx context.Context, run *jobs.Run, g Grid) error {
+func (e *Engine) signAgain(ctx context.Context, run *runner.Run, g Grid) error {
 	side := g.Rows
 	if !side.Unsigned {
 		side = g.Columns
@@ -92,15 +92,15 @@ func (e *Engine) signAgain(ctx context.Context, run *jobs.Run, g Grid) error {
 	if !side.Unsigned {
 		return nil
 	}
-	var orders []piece.Order[signing]
+	var orders []intermediate.Order[signing]
 	for _, rows := range split(side.Count, signingRows) {
-		orders = append(orders, piece.Order[signing]{Input: g.signing(side, rows.From), Units: rows.Len()})
+		orders = append(orders, intermediate.Order[signing]{Input: g.signing(side, rows.From), Units: rows.Len()})
 	}
 	return e.signed.MakeAll(ctx, run, "signing "+side.Collection+" as "+g.Owner+" is signed", orders)
 }
 
 func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
-	measure, err := e.host.Indexes.Of(input.Owner).Measure(ctx, input.Column)
+	measure, err := e.resources.Indexes.Of(input.Owner).Measure(ctx, input.Column)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := e.host.Loader.Open(ctx, snapshot.Source)
+	files, err := e.resources.Loader.Open(ctx, snapshot.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -134,5 +134,5 @@ func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.
 	if image.Digest != entry.Digest {
 		return nil, &source.Unusable{Reason: "it has changed since it was indexed"}
 	}
-	return source.Isolate(ctx, e.host.Loader, 0, func() ([]byte, error) { return measure.Sign(image.Pictures[side]), nil })
+	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return measure.Sign(image.Pictures[side]), nil })
 }

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/jobs"
-	"github.com/nearset-search/nearset/internal/job/piece"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -49,7 +49,7 @@ func (g Grid) tile(band Band, columns search.Rows) tile {
 func (t tile) diagonal() bool { return t.symmetric() && t.Rows.Rows == t.Columns }
 
 // Prepare has the workers make the signatures and tiles that some bands of a grid need.
-func (e *Engine) Prepare(ctx context.Context, run *jobs.Run, g Grid, bands []Band) error {
+func (e *Engine) Prepare(ctx context.Context, run *runner.Run, g Grid, bands []Band) error {
 	if err := e.signAgain(ctx, run, g); err != nil || g.Width == 0 {
 		return err
 	}
@@ -57,13 +57,13 @@ func (e *Engine) Prepare(ctx context.Context, run *jobs.Run, g Grid, bands []Ban
 		bands = g.bands() // each holds cells of the others
 	}
 	// The diagonal's tiles are half the work, so they even out the end.
-	var whole, halves []piece.Order[tile]
+	var whole, halves []intermediate.Order[tile]
 	for _, rows := range bands {
 		for _, columns := range split(g.Columns.Count, g.Width) {
 			if t := g.tile(rows, columns); t.diagonal() {
-				halves = append(halves, piece.Order[tile]{Input: t, Units: rows.Len() * (rows.Len() - 1) / 2})
+				halves = append(halves, intermediate.Order[tile]{Input: t, Units: rows.Len() * (rows.Len() - 1) / 2})
 			} else if !g.symmetric() || rows.From < columns.From {
-				whole = append(whole, piece.Order[tile]{Input: t, Units: rows.count() * columns.Len()})
+				whole = append(whole, intermediate.Order[tile]{Input: t, Units: rows.count() * columns.Len()})
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 	}
 	width := len(columns)
 	cells := make([]Cell, len(rows)*width)
-	return cells, e.host.Budget.Compute(ctx, 0, func() error {
+	return cells, e.resources.Budget.Compute(ctx, 0, func() error {
 		others := load(measure, columns)
 		for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
 			row := cells[i*width:][:width]
@@ -143,7 +143,7 @@ func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell)
 	if err != nil {
 		return err
 	}
-	return e.host.Budget.Compute(ctx, 0, func() error {
+	return e.resources.Budget.Compute(ctx, 0, func() error {
 		for i, row := range band {
 			if !t.Sparse && rows.Only != nil {
 				i = rows.Only[i] - rows.From
@@ -171,7 +171,7 @@ func (e *Engine) computeBand(ctx context.Context, g Grid, rows Band, band [][]Ce
 		if err != nil {
 			return err
 		}
-		err = e.host.Budget.Compute(ctx, 0, func() error {
+		err = e.resources.Budget.Compute(ctx, 0, func() error {
 			if loaded == nil {
 				loaded = load(measure, stored)
 			}

@@ -116,12 +116,12 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		if err != nil {
 			return nil, err
 		}
-		err = e.host.Budget.Compute(ctx, 0, func() error { return rank(s.amongShortlist(ctx, scout, input.Shortlist)) })
+		err = e.resources.Budget.Compute(ctx, 0, func() error { return rank(s.amongShortlist(ctx, scout, input.Shortlist)) })
 		return found, err
 	}
 	if _, ok := s.Measure.Method.(method.Embedding); ok {
 		const candidateBytes = 64
-		err = e.host.Budget.Compute(ctx, candidateBytes*search.BatchCandidates, func() error {
+		err = e.resources.Budget.Compute(ctx, candidateBytes*search.BatchCandidates, func() error {
 			best, err := s.ScanVectors(ctx, s.probes, count)
 			if err != nil {
 				return err
@@ -130,12 +130,12 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		})
 		return found, err
 	}
-	err = e.host.Budget.Hold(ctx, input.BandBytes(), func() error {
+	err = e.resources.Budget.Hold(ctx, input.BandBytes(), func() error {
 		band, err := e.Cells(ctx, input.Grid, Band{Rows: input.Band})
 		if err != nil {
 			return err
 		}
-		return e.host.Budget.Compute(ctx, 0, func() error { return rank(s.byCells(band, count)) })
+		return e.resources.Budget.Compute(ctx, 0, func() error { return rank(s.byCells(band, count)) })
 	})
 	return found, err
 }

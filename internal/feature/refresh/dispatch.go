@@ -87,7 +87,7 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 }
 
 func (r Refresher) start(ctx context.Context, name string, keys []string) error {
-	if _, err := collection.Load(ctx, r.Host.Store, name); errors.Is(err, problem.ErrNotFound) {
+	if _, err := collection.Load(ctx, r.Resources.Store, name); errors.Is(err, problem.ErrNotFound) {
 		return r.Queue.Redis.HDel(ctx, jobsKey, name).Err()
 	}
 	if slices.Sort(keys); keys[0] == everything || len(keys) > tasks.MaxKeys {

@@ -14,5 +14,5 @@ func (r Refresher) Round(ctx context.Context, now time.Time) error {
 	if err := r.Queue.Redis.Del(ctx, "nearset:turn:schedule").Err(); err != nil {
 		return err
 	}
-	return r.round(ctx, collection.NewCatalogue(r.Host.Store), now)
+	return r.round(ctx, collection.NewCatalogue(r.Resources.Store), now)
 }

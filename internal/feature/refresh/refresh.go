@@ -13,7 +13,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
@@ -29,9 +29,9 @@ const (
 
 // Refresher turns notifications and schedules into index jobs.
 type Refresher struct {
-	Host   *host.Host
-	Queue  *queue.Queue
-	Client *tasks.Client
+	Resources *process.Resources
+	Queue     *queue.Queue
+	Client    *tasks.Client
 }
 
 func (r Refresher) noticed() inbox { return inbox{r.Queue.Redis, "nearset:refresh:noticed"} }
@@ -40,7 +40,7 @@ func (r Refresher) noticed() inbox { return inbox{r.Queue.Redis, "nearset:refres
 func (r Refresher) Notice(ctx context.Context, n Notification) error {
 	// The store may be in a watched bucket, and its writes must not cause more.
 	objects := slices.DeleteFunc(slices.Clone(n.Objects), func(object string) bool {
-		_, stored := keyIn(r.Host.Store.Location(), object)
+		_, stored := keyIn(r.Resources.Store.Location(), object)
 		return stored
 	})
 	waiting, err := r.noticed().size(ctx)
@@ -62,7 +62,7 @@ func keyIn(location storage.Location, object string) (key string, within bool) {
 
 // Run works until ctx ends. Any number of processes may run it; they take turns.
 func (r Refresher) Run(ctx context.Context) {
-	catalogue := collection.NewCatalogue(r.Host.Store)
+	catalogue := collection.NewCatalogue(r.Resources.Store)
 	for ticks := time.Tick(roundInterval); ; {
 		select {
 		case <-ticks:

@@ -204,7 +204,7 @@ func testDeleted(s *site) {
 	s.notice("in/a.jpg")
 	s.expect(0)
 
-	harness.Check(s.t, s.Host.Indexes.Of("c").Destroy(s.t.Context()))
+	harness.Check(s.t, s.Resources.Indexes.Of("c").Destroy(s.t.Context()))
 	s.expect(refresh.RetryAfter)
 	s.expect(refresh.RetryAfter)
 	if left, err := s.Queue.Redis.Keys(s.t.Context(), "nearset:refresh:*").Result(); err != nil || len(left) > 0 {

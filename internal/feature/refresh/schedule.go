@@ -33,7 +33,7 @@ func (r Refresher) wantIfDue(ctx context.Context, c collection.Collection, now t
 	last, err := r.Queue.Redis.HGet(ctx, scheduledKey, c.Name).Time()
 	if errors.Is(err, redis.Nil) {
 		// A run that was missed while nothing was up is made good, once.
-		manifest, _ := r.Host.Indexes.Of(c.Name).Latest(ctx)
+		manifest, _ := r.Resources.Indexes.Of(c.Name).Latest(ctx)
 		last, err = manifest.Published, r.Queue.Redis.HSet(ctx, scheduledKey, c.Name, manifest.Published).Err()
 	}
 	if err == nil && c.Due(last, now) {

@@ -30,7 +30,7 @@ type site struct {
 func newSite(t *testing.T, bucket storage.Bucket) *site {
 	service := harness.Connect(t, harness.EmbeddedRedis(t), bucket.Location().String()+"/store")
 	service.AddWorker(t)
-	return &site{Service: service, refresher: refresh.Refresher{Host: service.Host, Queue: service.Queue, Client: service.Client}, t: t, bucket: bucket}
+	return &site{Service: service, refresher: refresh.Refresher{Resources: service.Resources, Queue: service.Queue, Client: service.Client}, t: t, bucket: bucket}
 }
 
 func (s *site) create(name, prefix, schedule string) {
@@ -82,7 +82,7 @@ func (s *site) expect(ahead time.Duration, want ...tasks.State) []tasks.Job {
 }
 
 func (s *site) keys(name string) (keys []string) {
-	snapshot, err := s.Host.Indexes.Of(name).Snapshot(s.t.Context())
+	snapshot, err := s.Resources.Indexes.Of(name).Snapshot(s.t.Context())
 	harness.Check(s.t, err)
 	for row := range snapshot.Len() {
 		keys = append(keys, snapshot.Key(row))

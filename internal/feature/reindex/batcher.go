@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -20,7 +20,7 @@ const (
 // batcher turns objects that come in key order into a layer.
 type batcher struct {
 	update *update
-	group  *jobs.Group
+	group  *runner.Group
 	seen   int // objects listed
 
 	batch   []item
@@ -45,7 +45,7 @@ func (b *batcher) flush(ctx context.Context) error {
 	input := signInput{Collection: j.collection.Name, Source: j.collection.Source, Images: b.batch, Columns: u.columns, Added: u.added}
 	b.spawned += len(b.batch)
 	b.batch, b.bytes = nil, 0
-	return jobs.Spawn(ctx, b.group, signPart, input, func(output signOutput) error {
+	return runner.Spawn(ctx, b.group, signPart, input, func(output signOutput) error {
 		b.layer = append(b.layer, output.Segment)
 		u.result.Indexed += output.Indexed
 		u.result.Skipped += output.Skipped

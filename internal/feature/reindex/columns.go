@@ -6,11 +6,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
-	"github.com/nearset-search/nearset/internal/store/seal"
 )
 
 // errOutgrown ends a pass that has found too many new keys for a model.
@@ -58,7 +58,7 @@ func (j *job) labelSum(definition method.Definition) string {
 		return ""
 	}
 	labels, _ := json.Marshal(j.collection.Labels) // it was read from JSON
-	return seal.Sum(labels)
+	return document.Sum(labels)
 }
 
 // fitModels replaces the chosen columns by ones with new models.
@@ -93,7 +93,7 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 		definition, params := definitions[i], columns[c].Params
 		input := fitInput{Collection: j.collection.Name, Source: j.collection.Source, Method: definition.Name, Revision: definition.Revision, Params: params}
 		input.Sample, input.Labels = samplers[i].sample()
-		err := jobs.Spawn(ctx, group, fitPart, input, func(model index.Ref) error {
+		err := runner.Spawn(ctx, group, fitPart, input, func(model index.Ref) error {
 			columns[c] = index.NewColumn(definition, params, &index.Model{Ref: model, Labels: j.labelSum(definition), FittedOn: objects})
 			j.scrap = append(j.scrap, model)
 			j.run.Advance(1)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-const mergePart jobs.PartType[mergeInput, index.Layer] = "nearset:index:compact"
+const mergePart runner.PartType[mergeInput, index.Layer] = "nearset:index:compact"
 
 type mergeInput struct {
 	Collection string `json:"collection"`
@@ -34,7 +34,7 @@ func (j *job) compact(ctx context.Context, u *update) ([]index.Layer, error) {
 			pieces[i] = merge.Layers[0]
 			continue
 		}
-		err := jobs.Spawn(ctx, group, mergePart, mergeInput{j.collection.Name, merge}, func(piece index.Layer) error {
+		err := runner.Spawn(ctx, group, mergePart, mergeInput{j.collection.Name, merge}, func(piece index.Layer) error {
 			pieces[i] = piece
 			return nil
 		})

@@ -8,13 +8,13 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-const fitPart jobs.PartType[fitInput, index.Ref] = "nearset:index:fit"
+const fitPart runner.PartType[fitInput, index.Ref] = "nearset:index:fit"
 
 type fitInput struct {
 	Collection string          `json:"collection"`

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
@@ -20,20 +20,20 @@ import (
 )
 
 // Register adds the handlers of index jobs and their parts.
-func Register(rt *jobs.Runtime, h *host.Host) {
-	handlers := handlers{h}
-	jobs.HandleJob(rt, handlers.coordinate)
-	jobs.HandlePart(rt, fitPart, handlers.fit)
-	jobs.HandlePart(rt, signPart, handlers.sign)
-	jobs.HandlePart(rt, mergePart, handlers.merge)
+func Register(rt *runner.Runtime, resources *process.Resources) {
+	handlers := handlers{resources}
+	runner.HandleJob(rt, handlers.coordinate)
+	runner.HandlePart(rt, fitPart, handlers.fit)
+	runner.HandlePart(rt, signPart, handlers.sign)
+	runner.HandlePart(rt, mergePart, handlers.merge)
 }
 
-type handlers struct{ *host.Host }
+type handlers struct{ *process.Resources }
 
 // job is an index job that holds its collection's lock.
 type job struct {
-	*host.Host
-	run        *jobs.Run
+	*process.Resources
+	run        *runner.Run
 	request    tasks.IndexRequest
 	writer     *index.Writer
 	collection collection.Collection
@@ -44,15 +44,15 @@ type job struct {
 	scrap    []index.Ref // all the data that the job's parts wrote
 }
 
-func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
+func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
 	writer, err := h.Indexes.Of(run.Collection).Lock(ctx, func() { run.Phase("waiting for another index job") })
 	if err != nil {
 		return tasks.IndexResult{}, err
 	}
 	defer writer.Unlock(ctx)
 
-	j := &job{Host: h.Host, run: run, request: request, writer: writer}
-	if j.collection, j.source, err = Define(ctx, h.Host, run.Collection, request); err != nil {
+	j := &job{Resources: h.Resources, run: run, request: request, writer: writer}
+	if j.collection, j.source, err = Define(ctx, h.Resources, run.Collection, request); err != nil {
 		return tasks.IndexResult{}, err
 	}
 	j.listing = &listing{source: j.source}
@@ -75,13 +75,13 @@ func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.I
 
 // Define stores a collection as a request amends it, once its source is known to
 // be readable.
-func Define(ctx context.Context, h *host.Host, name string, request tasks.IndexRequest) (collection.Collection, source.Source, error) {
-	if err := cmp.Or(tasks.CheckName(name), h.Indexes.Of(name).CheckFormat(ctx)); err != nil {
+func Define(ctx context.Context, resources *process.Resources, name string, request tasks.IndexRequest) (collection.Collection, source.Source, error) {
+	if err := cmp.Or(tasks.CheckName(name), resources.Indexes.Of(name).CheckFormat(ctx)); err != nil {
 		return collection.Collection{}, source.Source{}, err
 	}
-	stored, err := collection.Load(ctx, h.Store, name)
+	stored, err := collection.Load(ctx, resources.Store, name)
 	if index.IsDamage(err) {
-		stored, err = recall(ctx, h.Indexes.Of(name), err)
+		stored, err = recall(ctx, resources.Indexes.Of(name), err)
 	}
 	if err != nil && (request.Source == "" || (!errors.Is(err, problem.ErrNotFound) && !index.IsDamage(err))) {
 		return stored, source.Source{}, err
@@ -98,12 +98,12 @@ func Define(ctx context.Context, h *host.Host, name string, request tasks.IndexR
 		return stored, source.Source{}, err
 	}
 	wanted.Name = name
-	images, err := h.Loader.Open(ctx, wanted.Source)
+	images, err := resources.Loader.Open(ctx, wanted.Source)
 	if err == nil {
 		err = images.Check(ctx)
 	}
 	if err == nil && !reflect.DeepEqual(wanted, stored) {
-		err = wanted.Save(ctx, h.Store)
+		err = wanted.Save(ctx, resources.Store)
 	}
 	return wanted, images, err
 }
@@ -190,6 +190,6 @@ func (j *job) tidy(ctx context.Context) {
 	}
 }
 
-func (j *job) group(ctx context.Context) (*jobs.Group, error) {
+func (j *job) group(ctx context.Context) (*runner.Group, error) {
 	return j.run.Group(ctx, j.writer.Receipts())
 }

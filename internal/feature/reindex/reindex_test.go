@@ -37,7 +37,7 @@ func wantCounts(t *testing.T, got tasks.IndexResult, indexed, unchanged, removed
 
 func ranking(t *testing.T, s *harness.Service, collection, method string) []tasks.Match {
 	t.Helper()
-	answer, err := search.Search(t.Context(), s.Host, collection, tasks.Query{Example: tasks.Example{Image: harness.Picture(1)}, Method: method, K: 1000})
+	answer, err := search.Search(t.Context(), s.Resources, collection, tasks.Query{Example: tasks.Example{Image: harness.Picture(1)}, Method: method, K: 1000})
 	harness.Check(t, err)
 	return answer.Matches
 }
@@ -112,7 +112,7 @@ func TestKeysLimitTheWork(t *testing.T) {
 
 	keys := []string{"new.jpg", "new.jpg", "never.jpg", "../outside.jpg", harness.Key(2), harness.Key(3), harness.Key(4)}
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Keys: keys}), 1, 1, 1, 1)
-	if summary, _ := s.Host.Indexes.Of("c").Summary(t.Context()); summary.Images != 9 || summary.Skipped != 1 {
+	if summary, _ := s.Resources.Indexes.Of("c").Summary(t.Context()); summary.Images != 9 || summary.Skipped != 1 {
 		t.Fatalf("the collection is %+v", summary)
 	}
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 1, 9, 0, 1)
@@ -132,7 +132,7 @@ func TestMethodsComeAndGo(t *testing.T) {
 	wantSameRanking(t, s, "c", "fresh", "circts")
 
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{DropMethods: []string{"circts"}}), 0, 40, 0, 0)
-	if _, err := search.Search(t.Context(), s.Host, "c", tasks.Query{Example: tasks.Example{Key: harness.Key(0)}, Method: "circts"}); !errors.Is(err, problem.ErrConflict) {
+	if _, err := search.Search(t.Context(), s.Resources, "c", tasks.Query{Example: tasks.Example{Key: harness.Key(0)}, Method: "circts"}); !errors.Is(err, problem.ErrConflict) {
 		t.Fatalf("a dropped method gave %v", err)
 	}
 }
@@ -142,7 +142,7 @@ func TestEveryMethodWorksOnTinyCollections(t *testing.T) {
 	s := harness.Start(t)
 	for name, count := range map[string]int{"empty": 0, "one": 1, "five": 5} {
 		wantCounts(t, s.Index(t, name, tasks.IndexRequest{Source: harness.Pictures(t, count), Methods: []string{"all"}}), count, 0, 0, 0)
-		summary, err := s.Host.Indexes.Of(name).Summary(t.Context())
+		summary, err := s.Resources.Indexes.Of(name).Summary(t.Context())
 		harness.Check(t, err)
 		for _, method := range summary.Methods {
 			matches := ranking(t, s, name, method)
@@ -179,7 +179,7 @@ func TestWhatIsNoImageIsSkippedWithAReason(t *testing.T) {
 		harness.Write(t, folder, key, data)
 	}
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: []string{"pfg"}}), 4, 0, 0, 3)
-	skips, err := s.Host.Indexes.Of("c").Skips(t.Context(), "cut.jpg", 10)
+	skips, err := s.Resources.Indexes.Of("c").Skips(t.Context(), "cut.jpg", 10)
 	if err != nil || len(skips) != 2 || skips[0].Key != "empty.png" || !strings.Contains(skips[0].Reason, "empty") {
 		t.Fatalf("the skips after the first are %v, %v", skips, err)
 	}
@@ -235,6 +235,6 @@ func TestEveryDamagedObjectIsNamedAndRepaired(t *testing.T) {
 		}
 		cold := harness.Connect(t, s.Redis, s.Store)
 		wantSameRanking(t, cold, "c", "sound", "")
-		harness.Check(t, cold.Host.Indexes.Of("c").Destroy(t.Context()))
+		harness.Check(t, cold.Resources.Indexes.Of("c").Destroy(t.Context()))
 	}
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-const signPart jobs.PartType[signInput, signOutput] = "nearset:index:sign"
+const signPart runner.PartType[signInput, signOutput] = "nearset:index:sign"
 
 var objectsSigned = promauto.NewCounterVec(prometheus.CounterOpts{
 	Name: "nearset_objects_total",

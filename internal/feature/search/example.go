@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -23,10 +23,10 @@ type example struct {
 
 // resolve signs an example with each measure, or finds its stored signatures.
 // snapshot may be nil if the example has no key.
-func resolve(ctx context.Context, h *host.Host, snapshot *index.Snapshot, given tasks.Example, measures ...index.Measure) (e example, err error) {
+func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...index.Measure) (e example, err error) {
 	e.row = noRow
 	if given.Key == "" {
-		e.probes, err = sign(ctx, h, given.Image, given.Region, measures)
+		e.probes, err = sign(ctx, resources, given.Image, given.Region, measures)
 		return e, err
 	}
 	if snapshot == nil {
@@ -36,8 +36,8 @@ func resolve(ctx context.Context, h *host.Host, snapshot *index.Snapshot, given 
 		return e, err
 	}
 	if given.Region != nil {
-		err = Original(ctx, h, snapshot, e.row, func(data []byte) (err error) {
-			e.probes, err = sign(ctx, h, data, given.Region, measures)
+		err = Original(ctx, resources, snapshot, e.row, func(data []byte) (err error) {
+			e.probes, err = sign(ctx, resources, data, given.Region, measures)
 			return err
 		})
 		return e, err
@@ -53,8 +53,8 @@ func resolve(ctx context.Context, h *host.Host, snapshot *index.Snapshot, given 
 }
 
 // Original fetches the file of an indexed image from the source.
-func Original(ctx context.Context, h *host.Host, snapshot *index.Snapshot, row int, use func(data []byte) error) error {
-	images, err := h.Loader.Open(ctx, snapshot.Source)
+func Original(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, row int, use func(data []byte) error) error {
+	images, err := resources.Loader.Open(ctx, snapshot.Source)
 	if err != nil {
 		return err
 	}
@@ -70,16 +70,16 @@ func Original(ctx context.Context, h *host.Host, snapshot *index.Snapshot, row i
 	return err
 }
 
-func sign(ctx context.Context, h *host.Host, data []byte, region *tasks.Region, measures []index.Measure) ([]Probe, error) {
+func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []index.Measure) ([]Probe, error) {
 	var sides []int
 	for _, measure := range measures {
 		sides = append(sides, measure.Definition.Side)
 	}
-	image, err := h.Loader.Decode(ctx, data, (*picture.Region)(region), sides)
+	image, err := resources.Loader.Decode(ctx, data, (*picture.Region)(region), sides)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the image: %w", err)
 	}
-	return source.Isolate(ctx, h.Loader, 0, func() (probes []Probe, _ error) {
+	return source.Isolate(ctx, resources.Loader, 0, func() (probes []Probe, _ error) {
 		for _, measure := range measures {
 			probes = append(probes, Probe{Signature: measure.Sign(image.Pictures[measure.Definition.Side]), Digest: image.Digest})
 		}

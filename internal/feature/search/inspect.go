@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -35,8 +35,8 @@ type ExplainedMatch struct {
 }
 
 // Load returns the signatures of some examples, and the name of their method.
-func Load(ctx context.Context, h *host.Host, choice Choice, examples ...tasks.Example) (name string, signatures []method.Signature, err error) {
-	snapshot, measure, err := choose(ctx, h, choice)
+func Load(ctx context.Context, resources *process.Resources, choice Choice, examples ...tasks.Example) (name string, signatures []method.Signature, err error) {
+	snapshot, measure, err := choose(ctx, resources, choice)
 	if err != nil {
 		return "", nil, err
 	}
@@ -44,7 +44,7 @@ func Load(ctx context.Context, h *host.Host, choice Choice, examples ...tasks.Ex
 		if err := (tasks.Query{Example: given}).Validate(); err != nil {
 			return "", nil, err
 		}
-		e, err := resolve(ctx, h, snapshot, given, measure)
+		e, err := resolve(ctx, resources, snapshot, given, measure)
 		if err != nil {
 			return "", nil, err
 		}
@@ -53,7 +53,7 @@ func Load(ctx context.Context, h *host.Host, choice Choice, examples ...tasks.Ex
 	return measure.Definition.Name, signatures, nil
 }
 
-func choose(ctx context.Context, h *host.Host, choice Choice) (*index.Snapshot, index.Measure, error) {
+func choose(ctx context.Context, resources *process.Resources, choice Choice) (*index.Snapshot, index.Measure, error) {
 	if choice.Collection == "" {
 		measure, err := genericMeasure(ctx, cmp.Or(choice.Method, registry.Default), choice.Params)
 		return nil, measure, err
@@ -61,7 +61,7 @@ func choose(ctx context.Context, h *host.Host, choice Choice) (*index.Snapshot, 
 	if err := tasks.CheckName(choice.Collection); err != nil {
 		return nil, index.Measure{}, err
 	}
-	snapshot, err := h.Indexes.Of(choice.Collection).Snapshot(ctx)
+	snapshot, err := resources.Indexes.Of(choice.Collection).Snapshot(ctx)
 	if err != nil {
 		return nil, index.Measure{}, err
 	}
@@ -93,17 +93,17 @@ func Compared(name string, a, b method.Signature) Comparison {
 }
 
 // Explain shows why a query got one of its matches, by its first example.
-func Explain(ctx context.Context, h *host.Host, collection string, query tasks.Query, key string) (ExplainedMatch, error) {
+func Explain(ctx context.Context, resources *process.Resources, collection string, query tasks.Query, key string) (ExplainedMatch, error) {
 	if err := cmp.Or(tasks.CheckName(collection), query.Validate()); err != nil {
 		return ExplainedMatch{}, err
 	}
-	return index.Read(ctx, h.Indexes.Of(collection), func(snapshot *index.Snapshot) (e ExplainedMatch, err error) {
+	return index.Read(ctx, resources.Indexes.Of(collection), func(snapshot *index.Snapshot) (e ExplainedMatch, err error) {
 		query.Exhaustive = false
-		p, err := newPlan(ctx, h, snapshot, query, Ranker.Scan)
+		p, err := newPlan(ctx, resources, snapshot, query, Ranker.Scan)
 		if err != nil {
 			return e, err
 		}
-		match, err := resolve(ctx, h, snapshot, tasks.Example{Key: key}, p.Measure)
+		match, err := resolve(ctx, resources, snapshot, tasks.Example{Key: key}, p.Measure)
 		if err != nil {
 			return e, err
 		}

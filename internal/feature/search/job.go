@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
-	"github.com/nearset-search/nearset/internal/job/jobs"
+	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
-	"github.com/nearset-search/nearset/internal/store/seal"
 	"github.com/nearset-search/nearset/tasks"
 )
 
 const (
-	batchPart jobs.PartType[batchInput, []tasks.Answer] = "nearset:query:batch"
-	scanPart  jobs.PartType[scanInput, []Hit]           = "nearset:query:scan"
+	batchPart runner.PartType[batchInput, []tasks.Answer] = "nearset:query:batch"
+	scanPart  runner.PartType[scanInput, []Hit]           = "nearset:query:scan"
 
 	batchQueries = 32
 	scanCost     = time.Second
@@ -38,16 +38,16 @@ type scanInput struct {
 }
 
 // Register adds the handlers of query jobs and their parts.
-func Register(rt *jobs.Runtime, h *host.Host) {
-	handlers := handlers{bulk: h, interactive: h.Interactive()}
-	jobs.HandleJob(rt, handlers.coordinate)
-	jobs.HandlePart(rt, batchPart, handlers.batch)
-	jobs.HandlePart(rt, scanPart, handlers.scan)
+func Register(rt *runner.Runtime, resources *process.Resources) {
+	handlers := handlers{bulk: resources, interactive: resources.Interactive()}
+	runner.HandleJob(rt, handlers.coordinate)
+	runner.HandlePart(rt, batchPart, handlers.batch)
+	runner.HandlePart(rt, scanPart, handlers.scan)
 }
 
-type handlers struct{ bulk, interactive *host.Host }
+type handlers struct{ bulk, interactive *process.Resources }
 
-func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.QueryRequest) (result tasks.QueryResult, err error) {
+func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.QueryRequest) (result tasks.QueryResult, err error) {
 	x := h.bulk.Indexes.Of(run.Collection)
 	run.Begin("searching", int64(len(request.Queries)))
 	if run.Interactive() {
@@ -64,11 +64,11 @@ func (h handlers) coordinate(ctx context.Context, run *jobs.Run, request tasks.Q
 }
 
 // answerAll lets a query that is itself at fault fail alone.
-func answerAll(ctx context.Context, h *host.Host, snapshot *index.Snapshot, queries []tasks.Query, scan scanner) ([]tasks.Answer, error) {
+func answerAll(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, queries []tasks.Query, scan scanner) ([]tasks.Answer, error) {
 	answers := make([]tasks.Answer, len(queries))
 	for i, query := range queries {
 		var err error
-		if answers[i], err = answer(ctx, h, snapshot, query, scan); err == nil {
+		if answers[i], err = answer(ctx, resources, snapshot, query, scan); err == nil {
 			continue
 		}
 		if !problem.Is(err) || index.IsDamage(err) {
@@ -80,7 +80,7 @@ func answerAll(ctx context.Context, h *host.Host, snapshot *index.Snapshot, quer
 }
 
 // spread has the workers share many queries by batches, or a few by ranges of rows.
-func (h handlers) spread(ctx context.Context, run *jobs.Run, x index.Index, queries []tasks.Query) ([]tasks.Answer, error) {
+func (h handlers) spread(ctx context.Context, run *runner.Run, x index.Index, queries []tasks.Query) ([]tasks.Answer, error) {
 	snapshot, err := x.Pin(ctx, run.ID)
 	if err != nil {
 		return nil, err
@@ -101,14 +101,14 @@ func (h handlers) spread(ctx context.Context, run *jobs.Run, x index.Index, quer
 	return answers, err
 }
 
-func (h handlers) inBatches(ctx context.Context, run *jobs.Run, group *jobs.Group, snapshot *index.Snapshot, queries []tasks.Query) ([]tasks.Answer, error) {
+func (h handlers) inBatches(ctx context.Context, run *runner.Run, group *runner.Group, snapshot *index.Snapshot, queries []tasks.Query) ([]tasks.Answer, error) {
 	answers := make([]tasks.Answer, len(queries))
 	for first := 0; first < len(queries); first += batchQueries {
 		input := batchInput{Collection: run.Collection, Manifest: snapshot.Name, Queries: fmt.Sprintf("%squeries/%d.json", run.WorkPrefix(), first)}
-		if err := seal.Write(ctx, h.bulk.Store, input.Queries, queries[first:min(first+batchQueries, len(queries))]); err != nil {
+		if err := document.Write(ctx, h.bulk.Store, input.Queries, queries[first:min(first+batchQueries, len(queries))]); err != nil {
 			return nil, err
 		}
-		err := jobs.Spawn(ctx, group, batchPart, input, func(batch []tasks.Answer) error {
+		err := runner.Spawn(ctx, group, batchPart, input, func(batch []tasks.Answer) error {
 			run.Advance(int64(copy(answers[first:], batch)))
 			return nil
 		})
@@ -124,14 +124,14 @@ func (h handlers) batch(ctx context.Context, input batchInput) ([]tasks.Answer, 
 	if err != nil {
 		return nil, err
 	}
-	queries, err := seal.Read[[]tasks.Query](ctx, h.bulk.Store, input.Queries)
+	queries, err := document.Read[[]tasks.Query](ctx, h.bulk.Store, input.Queries)
 	if err != nil {
 		return nil, err
 	}
 	return answerAll(ctx, h.bulk, snapshot, queries, Ranker.Scan)
 }
 
-func spreadScanner(run *jobs.Run, group *jobs.Group) scanner {
+func spreadScanner(run *runner.Run, group *runner.Group) scanner {
 	return func(r Ranker, ctx context.Context, probe Probe, rows Rows, count int) ([]Hit, error) {
 		if _, ok := r.Measure.Method.(method.Embedding); ok {
 			return r.Scan(ctx, probe, rows, count) // quicker than handing it out
@@ -141,7 +141,7 @@ func spreadScanner(run *jobs.Run, group *jobs.Group) scanner {
 		leaders, size := r.Leaders(probe, count), max(1, int(scanCost/max(r.Measure.Definition.PairCost, 1)))
 		for from := rows.From; from < rows.To; from += size {
 			input := scanInput{run.Collection, r.Snapshot.Name, r.Measure.Column, Rows{from, min(from+size, rows.To)}, count, probe}
-			err := jobs.Spawn(ctx, group, scanPart, input, func(hits []Hit) error {
+			err := runner.Spawn(ctx, group, scanPart, input, func(hits []Hit) error {
 				for _, hit := range hits {
 					leaders.Offer(hit)
 				}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -30,12 +30,12 @@ func Shortlist(definition method.Definition, methods []string, images, k int) *t
 }
 
 // Search answers a query, in this process, from a collection's newest generation.
-func Search(ctx context.Context, h *host.Host, collection string, query tasks.Query) (tasks.Answer, error) {
+func Search(ctx context.Context, resources *process.Resources, collection string, query tasks.Query) (tasks.Answer, error) {
 	if err := cmp.Or(tasks.CheckName(collection), query.Validate()); err != nil {
 		return tasks.Answer{}, err
 	}
-	return index.Read(ctx, h.Indexes.Of(collection), func(snapshot *index.Snapshot) (tasks.Answer, error) {
-		return answer(ctx, h, snapshot, query, Ranker.Scan)
+	return index.Read(ctx, resources.Indexes.Of(collection), func(snapshot *index.Snapshot) (tasks.Answer, error) {
+		return answer(ctx, resources, snapshot, query, Ranker.Scan)
 	})
 }
 
@@ -57,12 +57,12 @@ type plan struct {
 	liked    int
 }
 
-func newPlan(ctx context.Context, h *host.Host, snapshot *index.Snapshot, query tasks.Query, scan scanner) (*plan, error) {
+func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, query tasks.Query, scan scanner) (*plan, error) {
 	measure, err := snapshot.Choose(ctx, query.Method, query.Params)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Ranker: Ranker{snapshot, measure, h.Budget}, scan: scan, liked: len(query.Positives())}
+	p := &plan{Ranker: Ranker{snapshot, measure, resources.Budget}, scan: scan, liked: len(query.Positives())}
 	p.rows.From, p.rows.To = snapshot.Range(query.Prefix)
 	measures := []index.Measure{measure}
 
@@ -71,10 +71,10 @@ func newPlan(ctx context.Context, h *host.Host, snapshot *index.Snapshot, query 
 		if err != nil {
 			return nil, err
 		}
-		p.scout, p.shortlist, measures = Ranker{snapshot, cheap, h.Budget}, list.Size, append(measures, cheap)
+		p.scout, p.shortlist, measures = Ranker{snapshot, cheap, resources.Budget}, list.Size, append(measures, cheap)
 	}
 	for _, given := range slices.Concat(query.Positives(), query.Unlike) {
-		e, err := resolve(ctx, h, snapshot, given, measures...)
+		e, err := resolve(ctx, resources, snapshot, given, measures...)
 		if err != nil {
 			return nil, err
 		}
@@ -92,8 +92,8 @@ func cheapMethod(methods []string) string {
 	return registry.Fallback
 }
 
-func answer(ctx context.Context, h *host.Host, snapshot *index.Snapshot, query tasks.Query, scan scanner) (tasks.Answer, error) {
-	p, err := newPlan(ctx, h, snapshot, query, scan)
+func answer(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, query tasks.Query, scan scanner) (tasks.Answer, error) {
+	p, err := newPlan(ctx, resources, snapshot, query, scan)
 	if err != nil {
 		return tasks.Answer{}, err
 	}

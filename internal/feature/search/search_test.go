@@ -15,7 +15,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
-	"github.com/nearset-search/nearset/internal/method/nearsets"
+	"github.com/nearset-search/nearset/internal/method/tolerance"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -23,7 +23,7 @@ func byKey(seed int) tasks.Example { return tasks.Example{Key: harness.Key(seed)
 
 func ask(t *testing.T, s *harness.Service, query tasks.Query) []tasks.Match {
 	t.Helper()
-	answer, err := search.Search(t.Context(), s.Host, "c", query)
+	answer, err := search.Search(t.Context(), s.Resources, "c", query)
 	harness.Check(t, err)
 	return answer.Matches
 }
@@ -120,11 +120,11 @@ func TestQueries(t *testing.T) {
 			"cannot use":   {Example: tasks.Example{Image: []byte("text")}},
 			"region":       {Example: tasks.Example{Key: harness.Key(0), Region: &tasks.Region{X: 2, Width: 1, Height: 1}}},
 		} {
-			if _, err := search.Search(t.Context(), s.Host, "c", query); !problem.Is(err) || !strings.Contains(err.Error(), cause) {
+			if _, err := search.Search(t.Context(), s.Resources, "c", query); !problem.Is(err) || !strings.Contains(err.Error(), cause) {
 				t.Errorf("want %q, got %v", cause, err)
 			}
 		}
-		if _, err := search.Search(t.Context(), s.Host, "other", tasks.Query{Example: byKey(0)}); !errors.Is(err, problem.ErrNotFound) {
+		if _, err := search.Search(t.Context(), s.Resources, "other", tasks.Query{Example: byKey(0)}); !errors.Is(err, problem.ErrNotFound) {
 			t.Errorf("an absent collection gave %v", err)
 		}
 	})
@@ -134,14 +134,14 @@ func TestACostlyMethodStartsFromAShortlist(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it indexes thousands of images")
 	}
-	count := search.ShortlistSize(nearsets.IT2FNM1) + 50
+	count := search.ShortlistSize(tolerance.IT2FNM1) + 50
 	s, folder := harness.Start(t), t.TempDir()
 	for seed := range count {
 		harness.Write(t, folder, harness.Key(seed), scene.JPEG(uint64(seed), 96, 12))
 	}
 	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: []string{"it2fnm1"}})
 	query := tasks.Query{Example: tasks.Example{Image: scene.JPEG(7, 96, 12)}, Method: "it2fnm1"}
-	quick, err := search.Search(t.Context(), s.Host, "c", query)
+	quick, err := search.Search(t.Context(), s.Resources, "c", query)
 	if err != nil || quick.Shortlist == nil || quick.Shortlist.Method != "cch" || quick.Matches[0].Key != harness.Key(7) {
 		t.Fatalf("got %+v, %v", quick, err)
 	}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/method/probe"
+	"github.com/nearset-search/nearset/internal/method/blockfeature"
 )
 
 // blocks describes the blocks of one picture.
-type blocks = [][probe.Count]float32
+type blocks = [][blockfeature.Count]float32
 
 func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byte, error) {
-	pictures, err := method.BySlot(ctx, sample, func(_ int, pic *picture.Picture) blocks { return probe.Blocks(pic).Blocks })
+	pictures, err := method.BySlot(ctx, sample, func(_ int, pic *picture.Picture) blocks { return blockfeature.Blocks(pic).Blocks })
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 	}
 	layers := make([]binnedProbe, len(candidates))
 	for i, index := range candidates {
-		layers[i] = binnedProbe{Probe: probe.Names[index], Cuts: cut(sortedValues(pictures, index), params.Int("bins")), index: index}
+		layers[i] = binnedProbe{Probe: blockfeature.Names[index], Cuts: cut(sortedValues(pictures, index), params.Int("bins")), index: index}
 		layers[i].GainRatio = float32(gainRatio(layers[i].tally(pictures, labels)))
 	}
 	slices.SortStableFunc(layers, func(a, b binnedProbe) int { return cmp.Compare(b.GainRatio, a.GainRatio) })
@@ -41,8 +41,8 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 
 // paperFirst lists every probe, beginning with the layers of section 4.3.
 func paperFirst() []int {
-	order := []int{probe.MeanV, probe.Zernike11, probe.EdgeShare, probe.MeanU}
-	for index := range probe.Count {
+	order := []int{blockfeature.MeanV, blockfeature.Zernike11, blockfeature.EdgeShare, blockfeature.MeanU}
+	for index := range blockfeature.Count {
 		if !slices.Contains(order, index) {
 			order = append(order, index)
 		}

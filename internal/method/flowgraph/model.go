@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/method/probe"
+	"github.com/nearset-search/nearset/internal/method/blockfeature"
 )
 
 // model is what Fit learns, and is stored as JSON.
@@ -26,7 +26,7 @@ type binnedProbe struct {
 	index int // of the probe
 }
 
-func (l *binnedProbe) bin(block *[probe.Count]float32) (bin int) {
+func (l *binnedProbe) bin(block *[blockfeature.Count]float32) (bin int) {
 	value := block[l.index]
 	for _, cut := range l.Cuts {
 		if value > cut {
@@ -47,7 +47,7 @@ func readLayers(stored []byte, layers, bins int) ([]binnedProbe, error) {
 	}
 	for i := range m.Layers {
 		layer := &m.Layers[i]
-		if layer.index = slices.Index(probe.Names[:], layer.Probe); layer.index < 0 {
+		if layer.index = slices.Index(blockfeature.Names[:], layer.Probe); layer.index < 0 {
 			return nil, fmt.Errorf("there is no probe %q", layer.Probe)
 		}
 		if len(layer.Cuts) != bins-1 || !slices.IsSorted(layer.Cuts) {

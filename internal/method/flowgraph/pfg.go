@@ -10,7 +10,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/method/probe"
+	"github.com/nearset-search/nearset/internal/method/blockfeature"
 )
 
 // maxBins is the most that the paper tries.
@@ -20,7 +20,7 @@ const maxBins = 35
 var PFG = method.Definition{
 	Name:     "pfg",
 	Summary:  "Perceptual flow graphs: which colours, shapes and edges occur together in a block.",
-	Side:     probe.Side,
+	Side:     blockfeature.Side,
 	Revision: 1,
 	PairCost: 300 * time.Nanosecond,
 	Params: []method.Param{
@@ -65,7 +65,7 @@ func newPFG(params method.Params, stored []byte) (method.Method, error) {
 func (m *pfg) Sign(pic *picture.Picture) []byte {
 	g := graph{layers: len(m.layers), bins: m.bins}
 	g.flows = make([]byte, g.storedSize())
-	described := probe.Blocks(pic).Blocks
+	described := blockfeature.Blocks(pic).Blocks
 	for i := range described {
 		from := m.layers[0].bin(&described[i])
 		for layer := range g.layers - 1 {

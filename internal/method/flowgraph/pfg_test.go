@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/method/blockfeature"
 	"github.com/nearset-search/nearset/internal/method/methodtest"
-	"github.com/nearset-search/nearset/internal/method/probe"
 )
 
 func TestConforms(t *testing.T) {
@@ -30,7 +30,7 @@ func TestFindsThemes(t *testing.T) { methodtest.FindThemes(t, PFG) }
 func TestEveryBlockFlowsThroughItsBins(t *testing.T) {
 	scenes := methodtest.Scenes(PFG, 3)
 	m := methodtest.Build(t, PFG, nil, methodtest.Sample{Pictures: scenes}).(*pfg)
-	described := probe.Blocks(scenes[0]).Blocks
+	described := blockfeature.Blocks(scenes[0]).Blocks
 	want := map[branch]int{}
 	for _, block := range described {
 		for layer := range len(m.layers) - 1 {

@@ -9,7 +9,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/method/rough"
+	"github.com/nearset-search/nearset/internal/method/rerank"
 )
 
 const side = 192
@@ -35,7 +35,7 @@ var Fusion = method.Definition{
 
 type fusion struct {
 	*model
-	rough.Space
+	rerank.Space
 	partLengths []float32
 	rerank      float64
 }
@@ -53,7 +53,7 @@ func newFusion(params method.Params, stored []byte) (method.Method, error) {
 	}
 	return &fusion{
 		model:       m,
-		Space:       rough.Space{Length: dimensions, Pool: params.Int("pool"), Neighbours: params.Int("neighbours"), Precision: 0.3, Alpha: 0.8},
+		Space:       rerank.Space{Length: dimensions, Pool: params.Int("pool"), Neighbours: params.Int("neighbours"), Precision: 0.3, Alpha: 0.8},
 		partLengths: partLengths(params.Number("colour")),
 		rerank:      params.Number("rerank"),
 	}, nil

@@ -10,27 +10,27 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/method/cloud"
 	"github.com/nearset-search/nearset/internal/method/flowgraph"
 	"github.com/nearset-search/nearset/internal/method/fusion"
+	"github.com/nearset-search/nearset/internal/method/granular"
 	"github.com/nearset-search/nearset/internal/method/histogram"
-	"github.com/nearset-search/nearset/internal/method/nearsets"
-	"github.com/nearset-search/nearset/internal/method/nrs"
+	"github.com/nearset-search/nearset/internal/method/reduct"
+	"github.com/nearset-search/nearset/internal/method/tolerance"
 )
 
 // All holds every method. The first is the default.
 var All = []method.Definition{
 	fusion.Fusion,
 	histogram.CCH,
-	nearsets.TNM,
-	nearsets.BFNM,
-	nearsets.IT2FNM1,
-	nearsets.IT2FNM2,
-	nearsets.IT2FNM3,
+	tolerance.TNM,
+	tolerance.BFNM,
+	tolerance.IT2FNM1,
+	tolerance.IT2FNM2,
+	tolerance.IT2FNM3,
 	flowgraph.PFG,
-	nrs.NRS,
-	cloud.ITRCTS,
-	cloud.CIRCTS,
+	reduct.NRS,
+	granular.ITRCTS,
+	granular.CIRCTS,
 }
 
 // Default is the method of a collection that names none.

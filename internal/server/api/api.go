@@ -12,7 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/storage"
@@ -21,9 +21,9 @@ import (
 
 // Config is what the API works with.
 type Config struct {
-	Host   *host.Host
-	Queue  *queue.Queue
-	Client *tasks.Client
+	Resources *process.Resources
+	Queue     *queue.Queue
+	Client    *tasks.Client
 
 	// Sources are the places that callers may make collections from.
 	Sources []storage.Location
@@ -61,7 +61,7 @@ func New(config Config) http.Handler {
 	settings.Security = []map[string][]string{{"token": {}}}
 
 	s := &server{Config: config, api: humago.New(mux, settings)}
-	s.Host = config.Host.Interactive()
+	s.Resources = config.Resources.Interactive()
 	s.api.UseMiddleware(measured, s.admission())
 	s.collectionRoutes()
 	s.searchRoutes()

@@ -32,7 +32,7 @@ type site struct {
 func newSite(t *testing.T, token string) site {
 	s := site{Service: harness.Start(t), t: t, folder: harness.Pictures(t, 12)}
 	sources := []storage.Location{{Path: s.folder}, {Bucket: "photos", Path: "public"}}
-	s.handler = api.New(api.Config{Host: s.Host, Queue: s.Queue, Client: s.Client, Sources: sources, Token: token})
+	s.handler = api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: sources, Token: token})
 	return s
 }
 

@@ -32,13 +32,13 @@ func (s *server) collectionRoutes() {
 		OperationID: "get-collection", Method: http.MethodGet, Path: collectionPath, Tags: tags,
 		Summary: "Show a collection and its index",
 	}, func(ctx context.Context, in *Named) (*reply[index.Summary], error) {
-		return replyWith(s.Host.Indexes.Of(in.Name).Summary(ctx))
+		return replyWith(s.Resources.Indexes.Of(in.Name).Summary(ctx))
 	})
 	route(s, huma.Operation{
 		OperationID: "delete-collection", Method: http.MethodDelete, Path: collectionPath, Tags: tags,
 		Summary: "Delete a collection and its index, but nothing in its source",
 	}, func(ctx context.Context, in *Named) (*struct{}, error) {
-		return nil, s.Host.Indexes.Of(in.Name).Destroy(ctx)
+		return nil, s.Resources.Indexes.Of(in.Name).Destroy(ctx)
 	})
 	route(s, huma.Operation{
 		OperationID: "list-skipped", Method: http.MethodGet, Path: collectionPath + "/skipped", Tags: tags,
@@ -63,7 +63,7 @@ type CollectionPage struct {
 }
 
 func (s *server) listCollections(ctx context.Context, in *Paging) (*reply[CollectionPage], error) {
-	names, err := collection.Names(ctx, s.Host.Store)
+	names, err := collection.Names(ctx, s.Resources.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s *server) listCollections(ctx context.Context, in *Paging) (*reply[Collec
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name <= in.After })
 	names, page.Page = cut(names, *in, func(name string) string { return name })
-	page.Collections, err = s.Host.Indexes.Summaries(ctx, names)
+	page.Collections, err = s.Resources.Indexes.Summaries(ctx, names)
 	return replyWith(page, err)
 }
 
@@ -101,10 +101,10 @@ func (s *server) putCollection(ctx context.Context, in *struct {
 	if len(methods) > 0 {
 		request.DropMethods = slices.DeleteFunc(registry.Names(), func(name string) bool { return slices.Contains(methods, name) })
 	}
-	if _, _, err := reindex.Define(ctx, s.Host, in.Name, request); err != nil {
+	if _, _, err := reindex.Define(ctx, s.Resources, in.Name, request); err != nil {
 		return nil, err
 	}
-	return replyWith(s.Host.Indexes.Of(in.Name).Summary(ctx))
+	return replyWith(s.Resources.Indexes.Of(in.Name).Summary(ctx))
 }
 
 func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name string, request tasks.IndexRequest) error {
@@ -147,7 +147,7 @@ func (s *server) listSkipped(ctx context.Context, in *struct {
 	Named
 	Paging
 }) (*reply[SkippedPage], error) {
-	skips, err := s.Host.Indexes.Of(in.Name).Skips(ctx, in.After, in.Limit+1)
+	skips, err := s.Resources.Indexes.Of(in.Name).Skips(ctx, in.After, in.Limit+1)
 	var page SkippedPage
 	page.Skipped, page.Page = cut(skips, in.Paging, func(skip index.Skip) string { return skip.Key })
 	return replyWith(page, err)

@@ -16,7 +16,7 @@ type Noticed struct {
 }
 
 func (s *server) eventRoutes() {
-	refresher := refresh.Refresher{Host: s.Host, Queue: s.Queue, Client: s.Client}
+	refresher := refresh.Refresher{Resources: s.Resources, Queue: s.Queue, Client: s.Client}
 	route(s, huma.Operation{
 		OperationID: "events", Method: http.MethodPost, Path: "/v1/events", Tags: []string{"collections"}, MaxBodyBytes: maxRequest,
 		Summary: "Take a bucket notification from AWS or MinIO, and reindex the objects that it names", SkipValidateBody: true,

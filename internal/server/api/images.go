@@ -24,17 +24,17 @@ func (s *server) imageRoutes(mux *http.ServeMux) {
 		Paging
 		Prefix string `query:"prefix" doc:"List only the keys that start with this."`
 	}) (*reply[ImagePage], error) {
-		return replyWith(index.Read(ctx, s.Host.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (ImagePage, error) {
+		return replyWith(index.Read(ctx, s.Resources.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (ImagePage, error) {
 			return pageOfImages(snapshot, in.Prefix, in.Paging), nil
 		}))
 	})
 
-	thumbnails := thumbnail.NewMaker(s.Host)
+	thumbnails := thumbnail.NewMaker(s.Resources)
 	route(s, huma.Operation{
 		OperationID: "get-thumbnail", Method: http.MethodGet, Path: collectionPath + "/thumbnail", Tags: tags,
 		Summary: "Get a reduced JPEG of an indexed image",
 	}, func(ctx context.Context, in *thumbnailRequest) (*thumbnailReply, error) {
-		return index.Read(ctx, s.Host.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (*thumbnailReply, error) {
+		return index.Read(ctx, s.Resources.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (*thumbnailReply, error) {
 			return in.answer(ctx, thumbnails, snapshot)
 		})
 	})

@@ -31,7 +31,7 @@ func newGallery(t *testing.T, files map[string][]byte) gallery {
 		harness.Write(t, g.folder, key, data)
 	}
 	g.Index(t, "c", tasks.IndexRequest{Source: g.folder, Methods: []string{"cch"}})
-	g.handler = api.New(api.Config{Host: g.Host, Queue: g.Queue, Client: g.Client})
+	g.handler = api.New(api.Config{Resources: g.Resources, Queue: g.Queue, Client: g.Client})
 	return g
 }
 

@@ -42,7 +42,7 @@ func enqueueRoute[Request tasks.Request](s *server, op huma.Operation, check fun
 		Body           *Request
 	}) (*accepted, error) {
 		request := *cmp.Or(in.Body, new(Request))
-		if err := check(ctx, s.Host.Indexes, in.Name, request); err != nil {
+		if err := check(ctx, s.Resources.Indexes, in.Name, request); err != nil {
 			return nil, err
 		}
 		return accept(s.Client.EnqueueOnce(ctx, in.IdempotencyKey, in.Name, request))

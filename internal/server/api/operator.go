@@ -40,7 +40,7 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 			workers, _ := s.Client.Workers()
 			return float64(workers)
 		}))
-	probeRoutes(mux, s.Queue, s.Host.Store, prometheus.Gatherers{prometheus.DefaultGatherer, queues})
+	probeRoutes(mux, s.Queue, s.Resources.Store, prometheus.Gatherers{prometheus.DefaultGatherer, queues})
 
 	monitor := asynqmon.New(asynqmon.Options{RootPath: "/monitor", RedisConnOpt: s.Queue})
 	mux.HandleFunc("/monitor/", func(w http.ResponseWriter, r *http.Request) {

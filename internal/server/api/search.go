@@ -61,7 +61,7 @@ func (s *server) searchRoutes() {
 		if err != nil {
 			return nil, err
 		}
-		return replyWith(search.Explain(ctx, s.Host, in.Name, query, in.Match))
+		return replyWith(search.Explain(ctx, s.Resources, in.Name, query, in.Match))
 	})
 	enqueueRoute(s, huma.Operation{
 		OperationID: "queries", Path: collectionPath + "/queries", Summary: "Enqueue one or many queries, whose answers are written to the store",
@@ -82,7 +82,7 @@ func checkQueries(ctx context.Context, indexes *index.Library, name string, requ
 func (s *server) search(ctx context.Context, name string, query tasks.Query) (tasks.Answer, error) {
 	quick := query
 	quick.Exhaustive = false
-	answer, err := search.Search(ctx, s.Host, name, quick)
+	answer, err := search.Search(ctx, s.Resources, name, quick)
 	if err != nil || !query.Exhaustive || answer.Shortlist == nil {
 		return answer, err
 	}

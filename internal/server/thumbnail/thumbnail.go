@@ -10,7 +10,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -20,13 +20,13 @@ const quality = 85
 
 // Maker keeps the most recently used thumbnails in memory. It is safe for concurrent use.
 type Maker struct {
-	host *host.Host
-	made *cache.Cache[[]byte]
+	resources *process.Resources
+	made      *cache.Cache[[]byte]
 }
 
 // NewMaker returns a maker that reads and decodes within h's budget.
-func NewMaker(h *host.Host) *Maker {
-	return &Maker{h, cache.New(h.Budget.CacheBytes()/8, func(file []byte) int64 { return int64(len(file)) })}
+func NewMaker(resources *process.Resources) *Maker {
+	return &Maker{resources, cache.New(resources.Budget.CacheBytes()/8, func(file []byte) int64 { return int64(len(file)) })}
 }
 
 // Tag names a thumbnail by what it shows. Exact copies share it, whatever their keys.
@@ -36,7 +36,7 @@ func Tag(entry index.Entry, side int) string { return fmt.Sprintf("%x-%d", entry
 func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, row, side int) ([]byte, error) {
 	entry := snapshot.Entry(row)
 	return m.made.Load(ctx, Tag(entry, side), func() (file []byte, err error) {
-		err = search.Original(ctx, m.host, snapshot, row, func(original []byte) (err error) {
+		err = search.Original(ctx, m.resources, snapshot, row, func(original []byte) (err error) {
 			file, err = m.reduce(ctx, entry, original, min(side, max(entry.Width, entry.Height)))
 			return err
 		})
@@ -45,7 +45,7 @@ func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, row, side in
 }
 
 func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, side int) ([]byte, error) {
-	image, err := m.host.Loader.Decode(ctx, original, nil, []int{side})
+	image, err := m.resources.Loader.Decode(ctx, original, nil, []int{side})
 	if err != nil {
 		return nil, fmt.Errorf("cannot show %q: %w", entry.Key, err)
 	}
@@ -53,7 +53,7 @@ func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, 
 	if image.Digest != entry.Digest {
 		return nil, problem.Conflict("%q has changed since it was indexed; reindex the collection", entry.Key)
 	}
-	return source.Isolate(ctx, m.host.Loader, 0, func() ([]byte, error) {
+	return source.Isolate(ctx, m.resources.Loader, 0, func() ([]byte, error) {
 		var file bytes.Buffer
 		err := jpeg.Encode(&file, image.Pictures[side].Image(), &jpeg.Options{Quality: quality})
 		return bytes.Clone(file.Bytes()), err // without the buffer's spare room, which the cache would not weigh

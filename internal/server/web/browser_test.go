@@ -61,7 +61,7 @@ func browse(t *testing.T, s *harness.Service, token, source string) *browser {
 	location, err := storage.ParseLocation(source)
 	harness.Check(t, err)
 	b := &browser{t: t, server: httptest.NewServer(api.New(api.Config{
-		Host: s.Host, Queue: s.Queue, Client: s.Client, Sources: []storage.Location{location}, Token: token,
+		Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: []storage.Location{location}, Token: token,
 	}))}
 	t.Cleanup(b.server.Close)
 

@@ -56,7 +56,7 @@ func TestLifeOfACollection(t *testing.T) {
 	b.clickOn(`$("[value=itrcts]")`)
 	b.click("Reindex")
 	b.await(`!$(".skips") && says("12 indexed, 0 unchanged")`)
-	summary, err := s.Host.Indexes.Of("photos").Summary(t.Context())
+	summary, err := s.Resources.Indexes.Of("photos").Summary(t.Context())
 	if got := strings.Join(summary.Searchable, " "); err != nil || got != "cch itrcts" {
 		t.Errorf("the index has %q, %v", got, err)
 	}

@@ -42,7 +42,7 @@ func TestReports(t *testing.T) {
 		b.shows(".chosen", []string{"balloons/008.jpg", "sailboats/021.jpg"})
 		b.press(kb.ArrowDown + kb.ArrowLeft)
 		b.shows(".chosen", []string{"balloons/018.jpg", "sailboats/011.jpg"})
-		pair, err := search.Explain(t.Context(), s.Host, "photos", tasks.Query{Example: tasks.Example{Key: "balloons/018.jpg"}}, "sailboats/011.jpg")
+		pair, err := search.Explain(t.Context(), s.Resources, "photos", tasks.Query{Example: tasks.Example{Key: "balloons/018.jpg"}}, "sailboats/011.jpg")
 		harness.Check(t, err)
 		b.sees(fmt.Sprintf("%.3f", pair.Score))
 	})

@@ -48,7 +48,7 @@ func TestBrowsingAndSearching(t *testing.T) {
 	// answer is what the page must show, found without the page.
 	answer := func(query tasks.Query) (keys []string) {
 		query.K = 24
-		found, err := search.Search(t.Context(), s.Host, "photos", query)
+		found, err := search.Search(t.Context(), s.Resources, "photos", query)
 		harness.Check(b.t, err)
 		for _, match := range found.Matches {
 			keys = append(keys, match.Key)
@@ -148,7 +148,7 @@ func TestBrowsingAndSearching(t *testing.T) {
 		for method, drawn := range map[string]string{
 			"cch": ".histograms span", "tnm": "canvas:not([hidden])", "pfg": ".flow .shared", "nrs": ".small img", "circts": ".parts .meter",
 		} {
-			want, err := search.Explain(t.Context(), s.Host, "photos", tasks.Query{Example: first, Method: method}, answer(tasks.Query{Example: first})[0])
+			want, err := search.Explain(t.Context(), s.Resources, "photos", tasks.Query{Example: first, Method: method}, answer(tasks.Query{Example: first})[0])
 			harness.Check(t, err)
 			b.choose("dialog select", method)
 			b.await(`$(%s) && says(%s) && says(%s)`, "dialog "+drawn, want.Summary, fmt.Sprintf("%.3f", want.Score))

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -29,7 +29,7 @@ func (c *Catalogue) All(ctx context.Context) (collections []Collection, err erro
 		id := [2]string{object.Key, object.Version}
 		definition, ok := c.known[id]
 		if !ok {
-			if definition, err = seal.Read[Collection](ctx, c.store, object.Key); problem.Is(err) || errors.Is(err, storage.ErrNotFound) {
+			if definition, err = document.Read[Collection](ctx, c.store, object.Key); problem.Is(err) || errors.Is(err, storage.ErrNotFound) {
 				continue
 			} else if err != nil {
 				return nil, err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/method/registry"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -39,7 +39,7 @@ func Load(ctx context.Context, store storage.Bucket, name string) (Collection, e
 	if err := tasks.CheckName(name); err != nil {
 		return Collection{}, err
 	}
-	c, err := seal.Read[Collection](ctx, store, key(name))
+	c, err := document.Read[Collection](ctx, store, key(name))
 	if errors.Is(err, storage.ErrNotFound) {
 		return c, problem.NotFound("there is no collection %q in %s; `nearset collections` lists them, and `nearset index SOURCE --name %s` makes it",
 			name, store.Location(), name)
@@ -49,7 +49,7 @@ func Load(ctx context.Context, store storage.Bucket, name string) (Collection, e
 
 // Save writes the definition.
 func (c Collection) Save(ctx context.Context, store storage.Bucket) error {
-	return seal.Write(ctx, store, key(c.Name), c)
+	return document.Write(ctx, store, key(c.Name), c)
 }
 
 // Remove deletes a definition. Its index is the caller's to delete.

@@ -11,7 +11,7 @@ import (
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 )
 
 // Sketches is the column that duplicates are found with. Every index has it, and
@@ -46,7 +46,7 @@ func NewColumn(definition method.Definition, params method.Params, model *Model)
 	if model != nil {
 		recipe += model.SHA256
 	}
-	id := definition.Name + "-" + seal.Sum([]byte(recipe))[:16]
+	id := definition.Name + "-" + document.Sum([]byte(recipe))[:16]
 	return Column{ID: id, Method: definition.Name, Revision: definition.Revision, Params: params, Model: model}
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
-	"github.com/nearset-search/nearset/internal/engine/host"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -36,8 +36,8 @@ func record(t *testing.T, folder string) recording {
 	harness.Check(t, os.CopyFS(store, os.DirFS(filepath.Join(folder, "store"))))
 	s, ctx := harness.Connect(t, harness.EmbeddedRedis(t), store), t.Context()
 	s.AddWorker(t)
-	x := s.Host.Indexes.Of("c")
-	definition, err := collection.Load(ctx, s.Host.Store, "c")
+	x := s.Resources.Indexes.Of("c")
+	definition, err := collection.Load(ctx, s.Resources.Store, "c")
 	harness.Check(t, err)
 	snapshot, err := x.Snapshot(ctx)
 	harness.Check(t, err)
@@ -56,7 +56,7 @@ func record(t *testing.T, folder string) recording {
 	harness.Check(t, err)
 	for _, method := range definition.Methods {
 		for name, example := range map[string]tasks.Example{"key": {Key: harness.Key(0)}, "upload": {Image: upload}} {
-			answer, err := search.Search(ctx, s.Host, "c", tasks.Query{Example: example, Method: method})
+			answer, err := search.Search(ctx, s.Resources, "c", tasks.Query{Example: example, Method: method})
 			harness.Check(t, err)
 			r.Answers[method+" by "+name] = answer.Matches
 		}
@@ -77,18 +77,18 @@ func storeFixture(t *testing.T) {
 	s.Index(t, "c", tasks.IndexRequest{})
 
 	harness.Check(t, os.RemoveAll(fixture))
-	copyStore(t, s.Host, filepath.Join(fixture, "store"))
+	copyStore(t, s.Resources, filepath.Join(fixture, "store"))
 	harness.Write(t, fixture, "query.jpg", harness.Picture(11))
 	recorded, err := json.Marshal(record(t, fixture))
 	harness.Check(t, err)
 	harness.Write(t, fixture, "recording.json", recorded)
 }
 
-func copyStore(t *testing.T, h *host.Host, folder string) {
+func copyStore(t *testing.T, resources *process.Resources, folder string) {
 	for _, prefix := range []string{"collections/", "indexes/"} {
-		for object, err := range h.Store.List(t.Context(), prefix, "") {
+		for object, err := range resources.Store.List(t.Context(), prefix, "") {
 			harness.Check(t, err)
-			data, _, err := storage.ReadAll(t.Context(), h.Store, object.Key, object.Size)
+			data, _, err := storage.ReadAll(t.Context(), resources.Store, object.Key, object.Size)
 			harness.Check(t, err)
 			harness.Write(t, folder, object.Key, data)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -90,23 +90,23 @@ type Ref struct {
 
 // WriteData stores a data object. Doing so twice is harmless.
 func (x Index) WriteData(ctx context.Context, data []byte) (Ref, error) {
-	ref := Ref{SHA256: seal.Sum(data), Size: int64(len(data))}
+	ref := Ref{SHA256: document.Sum(data), Size: int64(len(data))}
 	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), data)
 }
 
-// readData returns a data object or a *seal.DamagedError, and tells the next
+// readData returns a data object or a *document.DamagedError, and tells the next
 // index job about the damage.
 func (x Index) readData(ctx context.Context, ref Ref) ([]byte, error) {
 	key := x.key(dataFolder, ref.SHA256)
 	data, _, err := storage.ReadAll(ctx, x.store, key, ref.Size)
 	switch {
 	case errors.Is(err, storage.ErrNotFound):
-		return nil, &seal.DamagedError{Key: key, Cause: "it is missing"}
+		return nil, &document.DamagedError{Key: key, Cause: "it is missing"}
 	case err != nil && !errors.Is(err, storage.ErrTooLarge):
 		return nil, err
-	case err != nil || seal.Sum(data) != ref.SHA256:
+	case err != nil || document.Sum(data) != ref.SHA256:
 		_ = storage.WriteAll(ctx, x.store, x.key(damageFolder, ref.SHA256), nil) // a reader may lack the right
-		return nil, &seal.DamagedError{Key: key, Cause: "its checksum does not match"}
+		return nil, &document.DamagedError{Key: key, Cause: "its checksum does not match"}
 	}
 	return data, nil
 }
@@ -128,7 +128,7 @@ func (x Index) readBlock(ctx context.Context, ref blockRef) (Block, error) {
 		err = fmt.Errorf("it has %d rows, not %d", block.Len(), ref.rows)
 	}
 	if err != nil {
-		return Block{}, &seal.DamagedError{Key: x.key(dataFolder, ref.SHA256), Cause: err.Error()}
+		return Block{}, &document.DamagedError{Key: x.key(dataFolder, ref.SHA256), Cause: err.Error()}
 	}
 	return block, nil
 }
@@ -165,6 +165,6 @@ func inParallel(ctx context.Context, count int, transfer func(ctx context.Contex
 
 // IsDamage reports whether err says that a stored object is not what was written.
 func IsDamage(err error) bool {
-	_, damaged := errors.AsType[*seal.DamagedError](err)
+	_, damaged := errors.AsType[*document.DamagedError](err)
 	return damaged
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/store/collection"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 )
 
 var column = Column{ID: "test", Method: "test"}
@@ -36,7 +36,7 @@ func check(t *testing.T, err error) {
 
 func newIndex(t *testing.T) (x Index, folder string) {
 	folder = t.TempDir()
-	store := must(seal.OpenStore(t.Context(), folder))
+	store := must(document.OpenStore(t.Context(), folder))
 	check(t, collection.Collection{Name: "c"}.Save(t.Context(), store))
 	return NewLibrary(store, 1<<20).Of("c"), folder
 }
@@ -136,7 +136,7 @@ func TestCollectSparesWhatIsRead(t *testing.T) {
 	x, folder := newIndex(t)
 	w := lock(t, x)
 	m := extend(t, w, Manifest{}, []Row{image("a", "pinned")}, 1)
-	check(t, seal.Write(t.Context(), x.store, "jobs/job.json", 0))
+	check(t, document.Write(t.Context(), x.store, "jobs/job.json", 0))
 	pinned := must(x.Pin(t.Context(), "job"))
 	m = extend(t, w, m, []Row{image("a", "old")}, 1)
 	old := must(x.Snapshot(t.Context()))
@@ -210,7 +210,7 @@ func TestAStaleWriterIsFencedOut(t *testing.T) {
 	// Even one that stalls after its last check loses to its successor.
 	check(t, successor.Publish(t.Context(), Manifest{Generation: 1, Job: "successor"}))
 	late := x.key(manifestFolder, manifestName(1, stale.taken.Add(-2*staleAfter)))
-	check(t, seal.Write(t.Context(), x.store, late, Manifest{Generation: 1, Job: "stale"}))
+	check(t, document.Write(t.Context(), x.store, late, Manifest{Generation: 1, Job: "stale"}))
 	if m := must(x.Latest(t.Context())); m.Job != "successor" {
 		t.Fatalf("the newest generation is the %s writer's", m.Job)
 	}

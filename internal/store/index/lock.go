@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -155,7 +155,7 @@ func (w *Writer) Publish(ctx context.Context, m Manifest) error {
 	}
 	m.Published = time.Now().UTC()
 	// A write that is called off may land all the same, and the caller would not know.
-	return seal.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
+	return document.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
 }
 
 // Unlock gives up the lock. If that fails, it goes stale by itself.

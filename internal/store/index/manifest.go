@@ -10,7 +10,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/collection"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -87,7 +87,7 @@ func (x Index) Latest(ctx context.Context) (Manifest, error) {
 // CheckFormat refuses an index that a later nearset has written. Whoever would
 // change the collection calls it first.
 func (x Index) CheckFormat(ctx context.Context) error {
-	if _, err := x.Latest(ctx); !problem.Is(err) || errors.Is(err, seal.ErrNewer) {
+	if _, err := x.Latest(ctx); !problem.Is(err) || errors.Is(err, document.ErrNewer) {
 		return err
 	}
 	return nil
@@ -95,9 +95,9 @@ func (x Index) CheckFormat(ctx context.Context) error {
 
 func (x Index) readManifest(ctx context.Context, name string) (Manifest, error) {
 	key := x.key(manifestFolder, name)
-	manifest, err := seal.Read[Manifest](ctx, x.store, key)
+	manifest, err := document.Read[Manifest](ctx, x.store, key)
 	if errors.Is(err, storage.ErrNotFound) {
-		err = &seal.DamagedError{Key: key, Cause: "it is missing"}
+		err = &document.DamagedError{Key: key, Cause: "it is missing"}
 	}
 	manifest.Name = name
 	return manifest, err

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/job/queue"
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -20,7 +20,7 @@ type pin struct {
 // Pin opens the newest generation and keeps it from being collected until Unpin.
 // A job that resumes gets the generation it had, if that is still sound.
 func (x Index) Pin(ctx context.Context, job string) (*Snapshot, error) {
-	held, err := seal.Read[pin](ctx, x.store, x.key(pinFolder, job))
+	held, err := document.Read[pin](ctx, x.store, x.key(pinFolder, job))
 	if err == nil {
 		if _, err = x.readManifest(ctx, held.Manifest); err == nil {
 			return x.SnapshotAt(ctx, held.Manifest)
@@ -33,7 +33,7 @@ func (x Index) Pin(ctx context.Context, job string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snapshot, seal.Write(ctx, x.store, x.key(pinFolder, job), pin{snapshot.Name})
+	return snapshot, document.Write(ctx, x.store, x.key(pinFolder, job), pin{snapshot.Name})
 }
 
 // Unpin lets go of a job's generation. If it fails, the pin expires by itself.
@@ -53,7 +53,7 @@ func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
 			w.Unpin(ctx, object.Key)
 			continue
 		}
-		held, err := seal.Read[pin](ctx, w.store, w.key(pinFolder, object.Key))
+		held, err := document.Read[pin](ctx, w.store, w.key(pinFolder, object.Key))
 		if err != nil && !errors.Is(err, storage.ErrNotFound) && !IsDamage(err) {
 			return nil, err
 		}

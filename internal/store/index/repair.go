@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nearset-search/nearset/internal/store/seal"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -100,7 +100,7 @@ func (w *Writer) checkStored(ctx context.Context, m Manifest) error {
 	}
 	for _, ref := range m.refs() {
 		if !stored[ref] {
-			return &seal.DamagedError{Key: w.key(dataFolder, ref.SHA256), Cause: "it is missing or has the wrong size"}
+			return &document.DamagedError{Key: w.key(dataFolder, ref.SHA256), Cause: "it is missing or has the wrong size"}
 		}
 	}
 	return nil

@@ -1,0 +1,232 @@
+package runner_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hibiken/asynq"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+const (
+	square runner.PartType[int, int] = "test:square"
+
+	parts        = 150 // more than a window
+	sumOfSquares = (parts - 1) * parts * (2*parts - 1) / 6
+)
+
+// startWorker runs index jobs as sums of squares, and calls before at each part.
+func startWorker(t *testing.T, s *harness.Service, before func(ctx context.Context, n int) error) (drain func()) {
+	rt := runner.NewRuntime(s.Queue, s.Resources.Store, slog.New(slog.DiscardHandler))
+	runner.HandlePart(rt, square, func(ctx context.Context, n int) (int, error) { return n * n, before(ctx, n) })
+	runner.HandleJob(rt, func(ctx context.Context, run *runner.Run, _ tasks.IndexRequest) (result tasks.IndexResult, err error) {
+		group, err := run.Group(ctx, run.WorkPrefix())
+		for n := 0; n < parts && err == nil; n++ {
+			err = runner.Spawn(ctx, group, square, n, func(squared int) error { result.Indexed += squared; return nil })
+		}
+		if err == nil {
+			err = group.Wait(ctx)
+		}
+		return result, err
+	})
+	conn, closeConn := s.Queue.Listen(t.Context(), []string{queue.Jobs, queue.Express, queue.Bulk})
+	server := asynq.NewServerFromRedisClient(conn, asynq.Config{
+		Queues: map[string]int{queue.Jobs: 3, queue.Express: 2, queue.Bulk: 1}, StrictPriority: true, Concurrency: 4, LogLevel: asynq.FatalLevel,
+		TaskCheckInterval: 4 * time.Millisecond, DelayedTaskCheckInterval: 100 * time.Millisecond, RetryDelayFunc: runner.RetryDelay,
+	})
+	harness.Check(t, server.Start(rt))
+	ctx, cancel := context.WithCancel(context.Background())
+	var reconciler sync.WaitGroup
+	reconciler.Go(func() { rt.Reconcile(ctx) })
+	drain = sync.OnceFunc(func() {
+		cancel()
+		reconciler.Wait()
+		server.Stop()
+		rt.Drain()
+		server.Shutdown()
+		closeConn()
+	})
+	t.Cleanup(drain)
+	return drain
+}
+
+func start(t *testing.T) (*harness.Service, tasks.Job) {
+	t.Parallel()
+	s := harness.Connect(t, testenv.Redis(t).URL, t.TempDir())
+	job, err := s.Client.Enqueue(t.Context(), "c", tasks.IndexRequest{})
+	harness.Check(t, err)
+	return s, job
+}
+
+func wantSum(t *testing.T, s *harness.Service, job tasks.Job) {
+	t.Helper()
+	if result, err := tasks.Await[tasks.IndexResult](t.Context(), s.Client, job.ID); err != nil || result.Indexed != sumOfSquares {
+		t.Fatalf("got %d, %v; want %d", result.Indexed, err, sumOfSquares)
+	}
+}
+
+func TestAFailedPartIsRetried(t *testing.T) {
+	s, job := start(t)
+	var failures atomic.Int32
+	startWorker(t, s, func(_ context.Context, n int) error {
+		if n == 7 && failures.Add(1) <= 2 {
+			return errors.New("a passing fault")
+		}
+		return nil
+	})
+	wantSum(t, s, job)
+}
+
+func TestARetriedJobReusesItsParts(t *testing.T) {
+	s, job := start(t)
+	var runs [parts]atomic.Int32
+	startWorker(t, s, func(_ context.Context, n int) error {
+		if runs[n].Add(1) == 1 && n == 100 {
+			return problem.Invalid("part %d is wrong", n)
+		}
+		return nil
+	})
+	if _, err := s.Client.Wait(t.Context(), job.ID); err == nil || err.Error() != "part 100 is wrong" {
+		t.Fatalf("the job ended with %v", err)
+	}
+	_, err := s.Client.Retry(t.Context(), job.ID)
+	harness.Check(t, err)
+	wantSum(t, s, job)
+	for n := range 50 {
+		if runs[n].Load() != 1 {
+			t.Errorf("part %d ran %d times", n, runs[n].Load())
+		}
+	}
+}
+
+func TestAPanicFailsOnlyItsJob(t *testing.T) {
+	s, job := start(t)
+	startWorker(t, s, func(_ context.Context, n int) error { panic("part " + strconv.Itoa(n)) })
+	if _, err := s.Client.Wait(t.Context(), job.ID); err == nil || !strings.Contains(err.Error(), "internal error") {
+		t.Fatalf("the job ended with %v", err)
+	}
+}
+
+func TestCancelStopsRunningParts(t *testing.T) {
+	s, job := start(t)
+	running, stopped := make(chan struct{}, parts), make(chan struct{}, parts)
+	startWorker(t, s, func(ctx context.Context, _ int) error {
+		running <- struct{}{}
+		<-ctx.Done()
+		stopped <- struct{}{}
+		return ctx.Err()
+	})
+	<-running
+	_, err := s.Client.Cancel(t.Context(), job.ID)
+	harness.Check(t, err)
+	<-stopped
+	if job, _ := s.Client.Wait(t.Context(), job.ID); job.State != tasks.Cancelled {
+		t.Fatalf("the job is %s", job.State)
+	}
+}
+
+// disturb runs a job, and calls act once while it is half done.
+func disturb(t *testing.T, act func(s *harness.Service, drain func())) {
+	s, job := start(t)
+	halfway, resume := make(chan struct{}), make(chan struct{})
+	reached := sync.OnceFunc(func() { close(halfway) })
+	drain := startWorker(t, s, func(_ context.Context, n int) error {
+		if n >= parts/2 {
+			reached()
+			<-resume
+		}
+		return nil
+	})
+	<-halfway
+	release := sync.OnceFunc(func() { close(resume) })
+	act(s, func() { release(); drain() })
+	release()
+	wantSum(t, s, job)
+}
+
+func TestADrainedWorkerHandsOver(t *testing.T) {
+	disturb(t, func(s *harness.Service, drain func()) {
+		drain()
+		startWorker(t, s, func(context.Context, int) error { return nil })
+	})
+}
+
+func TestPartsThatAnOperatorRemovesComeBack(t *testing.T) {
+	disturb(t, func(s *harness.Service, _ func()) {
+		archived, err := s.Queue.Inspector.ArchiveAllPendingTasks(queue.Bulk)
+		if err != nil || archived == 0 {
+			t.Fatalf("archived %d tasks: %v", archived, err)
+		}
+	})
+}
+
+func TestAnIdleWorkerHardlyPolls(t *testing.T) {
+	s, job := start(t)
+	startWorker(t, s, func(context.Context, int) error { return nil })
+	wantSum(t, s, job)
+	harness.Check(t, s.Queue.Redis.ConfigResetStat(t.Context()).Err())
+	began := time.Now()
+	time.Sleep(time.Second) // 250 of asynq's polls of each of three queues
+	var calls int
+	for line := range strings.Lines(s.Queue.Redis.Info(t.Context(), "commandstats").Val()) {
+		if count, ok := strings.CutPrefix(line, "cmdstat_rpoplpush:calls="); ok {
+			calls, _ = strconv.Atoi(count[:strings.Index(count, ",")])
+		}
+	}
+	if limit := 3 * (2 + 2*int(time.Since(began).Seconds()+1)); calls > limit {
+		t.Fatalf("%d polls reached Redis, want at most %d", calls, limit)
+	}
+}
+
+// ended returns a job that has succeeded, its first record, and a count of the parts run since.
+func ended(t *testing.T) (s *harness.Service, job tasks.Job, first []byte, runs *atomic.Int32) {
+	s, job = start(t)
+	runs = new(atomic.Int32)
+	drain := startWorker(t, s, func(context.Context, int) error { return nil })
+	wantSum(t, s, job)
+	drain()
+	harness.Check(t, s.Queue.Redis.FlushAll(t.Context()).Err())
+	startWorker(t, s, func(context.Context, int) error { runs.Add(1); return nil })
+	job.Updated = job.Updated.Add(-time.Hour)
+	first, err := json.Marshal(job)
+	harness.Check(t, err)
+	return s, job, first, runs
+}
+
+func TestALateRecordDoesNotUndoSuccess(t *testing.T) {
+	s, job, first, _ := ended(t)
+	harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, queue.RecordKey(job.ID), first))
+	wantSum(t, s, job)
+}
+
+func TestAJobThatRedisRemembersAsQueuedDoesNotRunAgain(t *testing.T) {
+	s, job, first, runs := ended(t)
+	harness.Check(t, s.Queue.Submit(t.Context(), job.ID, first, queue.Task{Queue: queue.Jobs, Type: job.Kind.TaskType(), Payload: first}))
+	if wantSum(t, s, job); runs.Load() > 0 {
+		t.Fatalf("%d parts ran again", runs.Load())
+	}
+}
+
+func TestThePartsOfADeletedJobAreDropped(t *testing.T) {
+	s, job := start(t)
+	_, err := s.Client.Cancel(t.Context(), job.ID)
+	harness.Check(t, errors.Join(err, s.Client.Delete(t.Context(), job.ID)))
+	if standing, err := s.Queue.PartLease(job.ID, "part").Hold(t.Context()); err != nil || standing == queue.Held {
+		t.Fatalf("got standing %d, %v", standing, err)
+	}
+}

@@ -1,0 +1,97 @@
+// Package runner runs jobs on asynq so that they survive the loss of any worker, or of Redis.
+//
+// A job is plain sequential code, its coordinator, which spawns parts for any
+// worker to run and waits for them. Each finished part leaves a receipt in the
+// store. A coordinator that dies is started again from the top, and passes over
+// the parts that have receipts; so it must spawn the same parts each time.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/hibiken/asynq"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/storage"
+)
+
+// Why a task stopped early.
+var (
+	errCancelled = errors.New("the job was cancelled")
+	errTaken     = errors.New("another worker has taken over")
+	errDraining  = errors.New("the worker is shutting down")
+)
+
+// Runtime holds one worker's handlers. It is an asynq.Handler.
+type Runtime struct {
+	*asynq.ServeMux
+
+	queue *queue.Queue
+	store storage.Bucket
+	log   *slog.Logger
+
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// NewRuntime returns a runtime without handlers; HandleJob and HandlePart add them.
+func NewRuntime(q *queue.Queue, store storage.Bucket, log *slog.Logger) *Runtime {
+	draining, drain := context.WithCancel(context.Background())
+	return &Runtime{ServeMux: asynq.NewServeMux(), queue: q, store: store, log: log, draining: draining, drain: drain}
+}
+
+// Drain hands this worker's coordinators to other workers. Parts and interactive
+// queries are short, and run to their end.
+func (rt *Runtime) Drain() { rt.drain() }
+
+// RetryDelay is the pause before a failed task runs again: about 35 s over all retries.
+func RetryDelay(retried int, _ error, _ *asynq.Task) time.Duration {
+	return min(250*time.Millisecond<<retried, 10*time.Second)
+}
+
+// Permanent marks an error that a retry would only repeat.
+func Permanent(err error) error { return permanent{err} }
+
+type permanent struct{ error }
+
+func (p permanent) Unwrap() []error { return []error{p.error, asynq.SkipRetry} }
+
+// willRetry reports whether the task that ctx belongs to should run again after err.
+func willRetry(ctx context.Context, err error) bool {
+	for _, lasting := range []error{asynq.SkipRetry, storage.ErrNoBucket, storage.ErrCredentials, storage.ErrDenied, storage.ErrFull} {
+		if errors.Is(err, lasting) {
+			return false
+		}
+	}
+	retried, _ := asynq.GetRetryCount(ctx)
+	limit, _ := asynq.GetMaxRetry(ctx)
+	return !problem.Is(err) && retried < limit
+}
+
+// guarded runs work and turns its panic into a permanent error.
+func guarded[T any](log *slog.Logger, work func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Error("task panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = Permanent(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	return work()
+}
+
+// stopUnlessHeld ends a task whose lease is taken or whose job is cancelled.
+func stopUnlessHeld(standing queue.Standing, stop context.CancelCauseFunc) {
+	switch standing {
+	case queue.Taken:
+		stop(errTaken)
+	case queue.Cancelled:
+		stop(errCancelled)
+	case queue.Held:
+	}
+}
