@@ -7,17 +7,31 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
+	"sync"
 	"testing"
 )
+
+// goMod asks from the folder that the tests started in, since some leave it.
+var goMod = func() func() ([]byte, error) {
+	command := exec.Command("go", "env", "GOMOD")
+	command.Dir, _ = os.Getwd()
+	return sync.OnceValues(command.Output)
+}()
+
+// ModuleRoot returns the folder that holds go.mod.
+func ModuleRoot(t testing.TB) string {
+	t.Helper()
+	path, err := goMod()
+	check(t, err)
+	return filepath.Dir(strings.TrimSpace(string(path)))
+}
 
 // Data returns the folder of a data set: name below NEARSET_TEST_DATA, which
 // defaults to ../shared/data from the module's root.
 func Data(t testing.TB, name string) string {
 	t.Helper()
-	_, thisFile, _, _ := runtime.Caller(0)
-	moduleRoot := filepath.Join(filepath.Dir(thisFile), "..", "..", "..")
-	folder := filepath.Join(cmp.Or(os.Getenv("NEARSET_TEST_DATA"), filepath.Join(moduleRoot, "..", "shared", "data")), name)
+	folder := filepath.Join(cmp.Or(os.Getenv("NEARSET_TEST_DATA"), filepath.Join(ModuleRoot(t), "..", "shared", "data")), name)
 	if _, err := os.Stat(folder); err != nil {
 		absent(t, "data set %s is absent (NEARSET_TEST_DATA names the folder of data sets): %v", name, err)
 	}
