@@ -17,6 +17,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/document"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -66,7 +67,7 @@ func (c *Client) EnqueueOnce(ctx context.Context, key, collection string, reques
 		return Job{}, problem.Invalid("encode the request: %w", err)
 	}
 	now := time.Now().UTC()
-	job := Job{ID: queue.NewJobID(now), Kind: request.Kind(), Collection: collection, State: Queued, Created: now, Updated: now}
+	job := Job{ID: layout.NewJobID(now), Kind: request.Kind(), Collection: collection, State: Queued, Created: now, Updated: now}
 	if key == "" {
 		return c.create(ctx, job, request, body)
 	}
@@ -105,7 +106,7 @@ func (c *Client) claimed(ctx context.Context, id string) (Job, error) {
 func (c *Client) create(ctx context.Context, job Job, request Request, body []byte) (Job, error) {
 	if len(body) <= inlineLimit {
 		job.Request = body
-	} else if err := storage.WriteAll(ctx, c.store, queue.RequestKey(job.ID), body); err != nil {
+	} else if err := storage.WriteAll(ctx, c.store, layout.RequestKey(job.ID), body); err != nil {
 		return Job{}, err
 	}
 	queueName := queue.Jobs
@@ -123,7 +124,7 @@ func (c *Client) submit(ctx context.Context, job Job, queueName string) error {
 	}
 	// An interactive query is in the store only once it ends, to save its caller a write.
 	if queueName != queue.Queries {
-		if err := storage.WriteAll(ctx, c.store, queue.RecordKey(job.ID), record); err != nil {
+		if err := storage.WriteAll(ctx, c.store, layout.RecordKey(job.ID), record); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -61,12 +62,12 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 
 func (c *Client) erase(ctx context.Context, id string) error {
 	err := errors.Join(
-		storage.DeleteAll(ctx, c.store, queue.ResultKey(id, "")),
-		storage.DeleteAll(ctx, c.store, queue.WorkPrefix(id)),
-		c.store.Delete(ctx, queue.RequestKey(id)),
+		storage.DeleteAll(ctx, c.store, layout.ResultKey(id, "")),
+		storage.DeleteAll(ctx, c.store, layout.WorkPrefix(id)),
+		c.store.Delete(ctx, layout.RequestKey(id)),
 	)
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.store.Delete(ctx, queue.RecordKey(id)), c.queue.Forget(ctx, id))
+	return errors.Join(c.store.Delete(ctx, layout.RecordKey(id)), c.queue.Forget(ctx, id))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -36,7 +36,7 @@ func Await[R Result](ctx context.Context, c *Client, id string) (R, error) {
 	if job.Kind != result.kind() {
 		return result, problem.Invalid("job %s is of kind %s, not %s", id, job.Kind, result.kind())
 	}
-	body, _, err := c.open(ctx, job, queue.ResultFile)
+	body, _, err := c.open(ctx, job, layout.ResultFile)
 	if err != nil {
 		return result, err
 	}
@@ -81,7 +81,7 @@ func (c *Client) open(ctx context.Context, job Job, file string) (io.ReadCloser,
 	if file == "" || file[0] == '.' || strings.ContainsAny(file, `/\`) {
 		return nil, 0, problem.Invalid("%q is not the name of a result file", file)
 	}
-	body, object, err := c.store.Open(ctx, queue.ResultKey(job.ID, file))
+	body, object, err := c.store.Open(ctx, layout.ResultKey(job.ID, file))
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, 0, problem.NotFound("job %s has no %s in %s; its worker wrote %s, and both must use one NEARSET_STORE",
 			job.ID, file, c.store.Location(), job.Result)

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -31,7 +31,7 @@ const (
 
 // Job returns a job's present state.
 func (c *Client) Job(ctx context.Context, id string) (Job, error) {
-	if !queue.IsJobID(id) {
+	if !layout.IsJobID(id) {
 		return Job{}, noJob(id)
 	}
 	entry, err := c.queue.Entry(ctx, id)
@@ -73,10 +73,10 @@ func (c *Client) unqueuedJob(ctx context.Context, id string) (Job, error) {
 	}
 	// The result outranks the record: the worker may have died between writing the
 	// two, and a stalled one's late write may have replaced the last record.
-	switch result, err := c.store.Stat(ctx, queue.ResultKey(id, queue.ResultFile)); {
+	switch result, err := c.store.Stat(ctx, layout.ResultKey(id, layout.ResultFile)); {
 	case err == nil:
 		job.State, job.Phase, job.Error, job.Done, job.Finished = Succeeded, "", "", job.Total, result.Modified.UTC()
-		job.Result = queue.ResultURL(c.store.Location().String(), id)
+		job.Result = layout.ResultURL(c.store.Location().String(), id)
 	case !errors.Is(err, storage.ErrNotFound):
 		return Job{}, err
 	case !job.Ended():
@@ -87,7 +87,7 @@ func (c *Client) unqueuedJob(ctx context.Context, id string) (Job, error) {
 }
 
 func (c *Client) storedJob(ctx context.Context, id string) (Job, error) {
-	record, _, err := storage.ReadAll(ctx, c.store, queue.RecordKey(id), recordLimit)
+	record, _, err := storage.ReadAll(ctx, c.store, layout.RecordKey(id), recordLimit)
 	if errors.Is(err, storage.ErrNotFound) {
 		return Job{}, noJob(id)
 	}
@@ -96,7 +96,7 @@ func (c *Client) storedJob(ctx context.Context, id string) (Job, error) {
 	}
 	var job Job
 	if err := json.Unmarshal(record, &job); err != nil {
-		return Job{ID: id, State: Failed, Error: "the job's record, " + queue.RecordKey(id) + ", is damaged; delete the job"}, nil
+		return Job{ID: id, State: Failed, Error: "the job's record, " + layout.RecordKey(id) + ", is damaged; delete the job"}, nil
 	}
 	return job, nil
 }
@@ -114,11 +114,11 @@ func (c *Client) Jobs(ctx context.Context, after string, limit int) ([]Job, erro
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return id <= after })
 	stored := 0
-	for object, err := range c.store.List(ctx, queue.RecordPrefix, queue.RecordKey(after)) {
+	for object, err := range c.store.List(ctx, layout.RecordPrefix, layout.RecordKey(after)) {
 		if err != nil {
 			return nil, err
 		}
-		ids = append(ids, strings.TrimSuffix(strings.TrimPrefix(object.Key, queue.RecordPrefix), ".json"))
+		ids = append(ids, strings.TrimSuffix(strings.TrimPrefix(object.Key, layout.RecordPrefix), ".json"))
 		if stored++; stored == limit {
 			break
 		}

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 )
 
 // checkOut refuses, before a job starts, a place that its result could not be saved to.
@@ -88,5 +88,5 @@ func (a *app) copyResult(w io.Writer, job, file string) error {
 
 // stored says where in the store a job's result file is.
 func (a *app) stored(job, file string) string {
-	return strings.TrimSuffix(a.resources.Store.Location().String(), "/") + "/" + queue.ResultKey(job, file)
+	return strings.TrimSuffix(a.resources.Store.Location().String(), "/") + "/" + layout.ResultKey(job, file)
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/dev/testenv"
-	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -101,7 +101,7 @@ func pauseCoordinator(tr *trial) {
 
 	// What counts is the store's record, which is all there is once Redis forgets the job.
 	var stored tasks.Job
-	record, _, err := storage.ReadAll(ctx, tr.store, queue.RecordKey(tr.job), 1<<20)
+	record, _, err := storage.ReadAll(ctx, tr.store, layout.RecordKey(tr.job), 1<<20)
 	check(tr.t, err)
 	check(tr.t, json.Unmarshal(record, &stored))
 	if stored.Updated = ended.Updated; !reflect.DeepEqual(stored, ended) {

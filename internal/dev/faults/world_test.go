@@ -15,8 +15,8 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/document"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -117,8 +117,8 @@ func ask(ctx context.Context, resources *process.Resources) (*tasks.Answer, erro
 func (tr *trial) outcome() map[string]string {
 	ctx := tr.t.Context()
 	found := map[string]string{}
-	for name, data := range readAll(tr.t, tr.store, queue.ResultKey(tr.job, "")) {
-		if found[name] = string(data); name != queue.ResultFile {
+	for name, data := range readAll(tr.t, tr.store, layout.ResultKey(tr.job, "")) {
+		if found[name] = string(data); name != layout.ResultFile {
 			found[name] = document.Sum(data)
 		}
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
-	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -267,19 +267,19 @@ func TestTilesOutlastWorkersAndDamage(t *testing.T) {
 	stop()
 	job, err := s.Client.Enqueue(t.Context(), "c", request)
 	harness.Check(t, err)
-	obstacle := strings.TrimSuffix(queue.ResultKey(job.ID, ""), "/")
+	obstacle := strings.TrimSuffix(layout.ResultKey(job.ID, ""), "/")
 	harness.Write(t, s.Store, obstacle, nil)
 	for range 3 {
 		s.AddWorker(t)
 	}
 	for state, err := range s.Client.Follow(t.Context(), job.ID) {
 		harness.Check(t, err)
-		if receipts, _ := filepath.Glob(filepath.Join(s.Store, queue.WorkPrefix(job.ID), "receipts", "*")); len(receipts) >= 4 && !state.Ended() {
+		if receipts, _ := filepath.Glob(filepath.Join(s.Store, layout.WorkPrefix(job.ID), "receipts", "*")); len(receipts) >= 4 && !state.Ended() {
 			_, err = s.Client.Cancel(t.Context(), job.ID)
 			harness.Check(t, err)
 		}
 	}
-	tiles, _ := filepath.Glob(filepath.Join(s.Store, queue.WorkPrefix(job.ID), "pieces", "*"))
+	tiles, _ := filepath.Glob(filepath.Join(s.Store, layout.WorkPrefix(job.ID), "pieces", "*"))
 	if len(tiles) < 4 {
 		t.Fatalf("only %d tiles were kept", len(tiles))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -86,7 +87,7 @@ func (rt *Runtime) runJob(taskCtx context.Context, task *asynq.Task, coordinate 
 // claim takes the job's lease. It returns no Run if there is nothing to do.
 func (rt *Runtime) claim(ctx context.Context, task *asynq.Task) (*Run, error) {
 	var job tasks.Job
-	if err := json.Unmarshal(task.Payload(), &job); err != nil || !queue.IsJobID(job.ID) || tasks.CheckName(job.Collection) != nil {
+	if err := json.Unmarshal(task.Payload(), &job); err != nil || !layout.IsJobID(job.ID) || tasks.CheckName(job.Collection) != nil {
 		return nil, Permanent(errors.New("the payload is not a job; enqueue with the tasks package or the API"))
 	}
 	entry, err := rt.queue.Entry(ctx, job.ID)
@@ -103,7 +104,7 @@ func (rt *Runtime) claim(ctx context.Context, task *asynq.Task) (*Run, error) {
 	if entry.Queue != queue.Queries {
 		// The job may have ended while Redis was away, or since the snapshot that Redis restarted from.
 		var stored tasks.Job
-		record, _, err := storage.ReadAll(ctx, rt.store, queue.RecordKey(job.ID), requestLimit)
+		record, _, err := storage.ReadAll(ctx, rt.store, layout.RecordKey(job.ID), requestLimit)
 		if err == nil && json.Unmarshal(record, &stored) == nil && stored.Ended() {
 			return nil, lease.Finish(ctx, record)
 		}
@@ -124,7 +125,7 @@ func (r *Run) execute(ctx context.Context, coordinate coordinator) (err error) {
 	}
 	request := []byte(r.snapshot().Request)
 	if len(request) == 0 {
-		request, _, err = storage.ReadAll(ctx, r.rt.store, queue.RequestKey(r.ID), requestLimit)
+		request, _, err = storage.ReadAll(ctx, r.rt.store, layout.RequestKey(r.ID), requestLimit)
 		if errors.Is(err, storage.ErrNotFound) {
 			return Permanent(fmt.Errorf("the request is not in the worker's store, %s; give producers and workers one NEARSET_STORE", r.rt.store.Location()))
 		}
@@ -137,7 +138,7 @@ func (r *Run) execute(ctx context.Context, coordinate coordinator) (err error) {
 		return err
 	}
 	// The work is done: a late cancellation must not say otherwise.
-	return storage.WriteAll(context.WithoutCancel(ctx), r.rt.store, r.ResultKey(queue.ResultFile), result)
+	return storage.WriteAll(context.WithoutCancel(ctx), r.rt.store, r.ResultKey(layout.ResultFile), result)
 }
 
 func (r *Run) finish(ctx context.Context, state tasks.State, cause error) error {
@@ -148,7 +149,7 @@ func (r *Run) finish(ctx context.Context, state tasks.State, cause error) error 
 		}
 		if state == tasks.Succeeded {
 			job.Done = job.Total
-			job.Result = queue.ResultURL(r.rt.store.Location().String(), r.ID)
+			job.Result = layout.ResultURL(r.rt.store.Location().String(), r.ID)
 		}
 	})
 	job := r.snapshot()
@@ -174,10 +175,10 @@ func (r *Run) finish(ctx context.Context, state tasks.State, cause error) error 
 func (r *Run) clearAway(ctx context.Context) {
 	var err error
 	if len(r.snapshot().Request) == 0 {
-		err = r.rt.store.Delete(ctx, queue.RequestKey(r.ID))
+		err = r.rt.store.Delete(ctx, layout.RequestKey(r.ID))
 	}
 	if r.spawned {
-		err = errors.Join(err, storage.DeleteAll(ctx, r.rt.store, queue.WorkPrefix(r.ID)))
+		err = errors.Join(err, storage.DeleteAll(ctx, r.rt.store, layout.WorkPrefix(r.ID)))
 	}
 	if err != nil {
 		r.log.Warn("cannot delete the job's working files", "error", err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -41,10 +42,10 @@ func (r *Run) Interactive() bool { return r.task.Queue == queue.Queries }
 func (r *Run) Log() *slog.Logger { return r.log }
 
 // ResultKey is where in the store a result file of the job goes.
-func (r *Run) ResultKey(file string) string { return queue.ResultKey(r.ID, file) }
+func (r *Run) ResultKey(file string) string { return layout.ResultKey(r.ID, file) }
 
 // WorkPrefix is where the job may keep files until it succeeds or is deleted.
-func (r *Run) WorkPrefix() string { return queue.WorkPrefix(r.ID) }
+func (r *Run) WorkPrefix() string { return layout.WorkPrefix(r.ID) }
 
 // Begin starts a phase with total units of work.
 func (r *Run) Begin(phase string, total int64) {
@@ -111,7 +112,7 @@ func (r *Run) checkpoint(ctx context.Context) {
 	if trouble != nil {
 		job.State, job.Phase = tasks.Queued, "waiting for Redis: "+trouble.Error()
 	}
-	_ = storage.WriteAll(ctx, r.rt.store, queue.RecordKey(r.ID), encode(job))
+	_ = storage.WriteAll(ctx, r.rt.store, layout.RecordKey(r.ID), encode(job))
 }
 
 // supplanted reports whether another worker has the job, or has ended it.
@@ -121,5 +122,5 @@ func (r *Run) supplanted(ctx context.Context) bool {
 }
 
 func (r *Run) persist(ctx context.Context) error {
-	return storage.WriteAll(ctx, r.rt.store, queue.RecordKey(r.ID), r.record())
+	return storage.WriteAll(ctx, r.rt.store, layout.RecordKey(r.ID), r.record())
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -210,7 +211,7 @@ func ended(t *testing.T) (s *harness.Service, job tasks.Job, first []byte, runs 
 
 func TestALateRecordDoesNotUndoSuccess(t *testing.T) {
 	s, job, first, _ := ended(t)
-	harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, queue.RecordKey(job.ID), first))
+	harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, layout.RecordKey(job.ID), first))
 	wantSum(t, s, job)
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -107,7 +107,7 @@ func (s *server) getResult(ctx context.Context, in *struct {
 		defer body.Close()
 		ctx.SetHeader("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(in.File)), "application/octet-stream"))
 		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
-		if in.File != queue.ResultFile {
+		if in.File != layout.ResultFile {
 			ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": in.File}))
 		}
 		ctx.SetStatus(http.StatusOK)

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/document"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -48,7 +48,7 @@ func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
 	}
 	names := map[string]bool{}
 	for _, object := range pins {
-		record, err := w.store.Stat(ctx, queue.RecordKey(object.Key))
+		record, err := w.store.Stat(ctx, layout.RecordKey(object.Key))
 		if errors.Is(err, storage.ErrNotFound) || (err == nil && w.taken.Sub(record.Modified) > pinTime) {
 			w.Unpin(ctx, object.Key)
 			continue

@@ -1,4 +1,5 @@
-package queue
+// Package layout names the keys in the store of everything that belongs to a job.
+package layout
 
 import (
 	"crypto/rand"
