@@ -1,4 +1,8 @@
 // Package budget shares a process's threads and memory among its tasks.
+//
+// Its calls may be nested in any order without deadlock. Each gives its work a
+// context that records what the work holds, and a call waits for the process's
+// resources only in the order: download bytes, work bytes, a thread.
 package budget
 
 import (
@@ -6,30 +10,41 @@ import (
 	"runtime/debug"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/nearset-search/nearset/internal/base/cache"
 )
 
 // Budget admits work while it fits. It is safe for concurrent use.
 type Budget struct {
 	threads int
 	memory  int64
+	caches  *cache.Pool
 
-	running, working, downloading *semaphore.Weighted
+	downloading, working, running *semaphore.Weighted
+
+	// overdraft lets one task at a time borrow the slack, when it needs bytes that
+	// it may not wait for.
+	overdraft *semaphore.Weighted
 }
 
+// Work is what runs within a budget. It passes ctx on to whatever it calls.
+type Work = func(ctx context.Context) error
+
 // New divides memory bytes: half for work, an eighth for downloads and a quarter
-// for caches. The rest is the garbage collector's slack.
+// for caches. The rest is slack, mostly for the garbage collector.
 func New(threads int, memory int64) *Budget {
-	b := &Budget{threads: threads, memory: memory, running: semaphore.NewWeighted(int64(threads))}
-	b.working, b.downloading = semaphore.NewWeighted(b.WorkBytes()), semaphore.NewWeighted(b.downloadBytes())
-	return b
+	shared := Budget{threads: threads, memory: memory, caches: cache.NewPool(memory / 4)}
+	shared.working = semaphore.NewWeighted(shared.WorkBytes())
+	return shared.Interactive()
 }
 
 // Interactive returns a budget for work that must not wait behind b's: it has
-// threads of its own, and shares the memory.
+// threads and downloads of its own, and shares the rest.
 func (b *Budget) Interactive() *Budget {
 	twin := *b
 	twin.running = semaphore.NewWeighted(int64(b.threads))
 	twin.downloading = semaphore.NewWeighted(b.downloadBytes())
+	twin.overdraft = semaphore.NewWeighted(1)
 	return &twin
 }
 
@@ -39,8 +54,8 @@ func (b *Budget) Threads() int { return b.threads }
 // WorkBytes is the most memory that all running work may take.
 func (b *Budget) WorkBytes() int64 { return b.memory / 2 }
 
-// CacheBytes is the most memory that caches may take.
-func (b *Budget) CacheBytes() int64 { return b.memory / 4 }
+// Caches is the memory for all that outlives a task: blocks, keys, models and thumbnails.
+func (b *Budget) Caches() *cache.Pool { return b.caches }
 
 // FileBytes is the largest download. One that is over the downloads' share runs
 // alone, and borrows the slack.
@@ -52,41 +67,41 @@ func (b *Budget) downloadBytes() int64 { return b.memory / 8 }
 func (b *Budget) smallWork() int64 { return min(16<<20, b.memory/8/int64(b.threads)) }
 
 // Compute runs work, which keeps one thread busy and needs the given bytes, once
-// both are free. work must not call Compute on the same budget.
-func (b *Budget) Compute(ctx context.Context, bytes int64, work func() error) error {
-	return b.Hold(ctx, bytes, func() error { return hold(ctx, b.running, 1, work) })
+// both are free. Calls of Compute within work take turns on that thread.
+func (b *Budget) Compute(ctx context.Context, bytes int64, work Work) error {
+	return b.Hold(ctx, bytes, func(ctx context.Context) error {
+		held := holdingsOf(ctx)
+		threads := b.running
+		if held.thread != nil {
+			threads = held.thread
+		}
+		held.level = max(held.level, holdsThread)
+		held.thread = semaphore.NewWeighted(1)
+		return acquire(ctx, threads, 1, held, work)
+	})
 }
 
-// Hold runs work, which needs the given bytes, once they are free. Within it,
-// Compute must be given no bytes.
-func (b *Budget) Hold(ctx context.Context, bytes int64, work func() error) error {
+// Hold runs work, which needs the given bytes, once they are free.
+func (b *Budget) Hold(ctx context.Context, bytes int64, work Work) error {
 	if bytes <= b.smallWork() {
-		return work()
+		return work(ctx)
 	}
-	return hold(ctx, b.working, min(bytes, b.WorkBytes()), b.swept(bytes, work))
+	return b.takeBytes(ctx, holdsWorkBytes, b.working, min(bytes, b.WorkBytes()), b.releasingMemory(bytes, work))
 }
 
 // Download runs work, which fetches and holds the given bytes, once they are free.
-func (b *Budget) Download(ctx context.Context, bytes int64, work func() error) error {
-	return hold(ctx, b.downloading, min(bytes, b.downloadBytes()), b.swept(bytes, work))
+func (b *Budget) Download(ctx context.Context, bytes int64, work Work) error {
+	return b.takeBytes(ctx, holdsDownloadBytes, b.downloading, min(bytes, b.downloadBytes()), b.releasingMemory(bytes, work))
 }
 
-// swept makes large work give its memory back before the next is let in. Go's own
-// limit is soft: it would map the next buffer first, and free this one after.
-func (b *Budget) swept(bytes int64, work func() error) func() error {
+// releasingMemory makes large work give its memory back before the next is let in.
+// Go's own limit is soft: it would map the next buffer first, and free this one after.
+func (b *Budget) releasingMemory(bytes int64, work Work) Work {
 	if bytes <= b.memory/8 {
 		return work
 	}
-	return func() error {
+	return func(ctx context.Context) error {
 		defer debug.FreeOSMemory()
-		return work()
+		return work(ctx)
 	}
-}
-
-func hold(ctx context.Context, pool *semaphore.Weighted, amount int64, work func() error) error {
-	if err := pool.Acquire(ctx, amount); err != nil {
-		return err
-	}
-	defer pool.Release(amount)
-	return work()
 }

@@ -1,63 +1,72 @@
-// Package cache keeps the most recently used values up to a total weight.
+// Package cache keeps the most recently used values, of all types, in one amount of memory.
 package cache
 
 import (
 	"context"
 	"errors"
 	"math"
-	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/singleflight"
 )
 
-// Cache is safe for concurrent use. It keeps its newest value whatever it weighs.
+// Cache holds one type of value in a Pool. It is safe for concurrent use.
 type Cache[V any] struct {
-	capacity int64
-	weigh    func(V) int64
-	loads    singleflight.Group
-
-	mu     sync.Mutex
-	weight int64
-	values *simplelru.LRU[string, V]
+	pool   *Pool
+	weigh  func(V) int64
+	loads  singleflight.Group
+	values *simplelru.LRU[string, *entry[V]]
 }
 
-// New returns a cache of values whose weights add up to at most capacity.
-func New[V any](capacity int64, weigh func(V) int64) *Cache[V] {
-	c := &Cache[V]{capacity: capacity, weigh: weigh}
-	c.values, _ = simplelru.NewLRU(math.MaxInt, func(_ string, value V) { c.weight -= weigh(value) })
+type entry[V any] struct {
+	value   V
+	weight  int64
+	lastUse uint64
+}
+
+// New returns a cache that draws on pool. weigh gives the bytes that a value keeps
+// alive. A value that is heavier than the whole pool is kept, alone, until the next.
+func New[V any](pool *Pool, weigh func(V) int64) *Cache[V] {
+	c := &Cache[V]{pool: pool, weigh: weigh}
+	c.values, _ = simplelru.NewLRU(math.MaxInt, func(_ string, e *entry[V]) { pool.charge(-e.weight) })
+	pool.register(c)
 	return c
 }
 
-// Counted returns a cache of at most count values.
-func Counted[V any](count int64) *Cache[V] { return New(count, func(V) int64 { return 1 }) }
+// Counted returns a cache of at most count values that are too small to weigh, such as names.
+func Counted[V any](count int64) *Cache[V] { return New(NewPool(count), func(V) int64 { return 1 }) }
 
 // Capacity is the most that the values may weigh.
-func (c *Cache[V]) Capacity() int64 { return c.capacity }
+func (c *Cache[V]) Capacity() int64 { return c.pool.capacity }
 
 // Get returns the value under key, if it is there.
-func (c *Cache[V]) Get(key string) (V, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.values.Get(key)
+func (c *Cache[V]) Get(key string) (value V, found bool) {
+	c.pool.shared.Lock()
+	defer c.pool.shared.Unlock()
+	e, found := c.values.Get(key)
+	if !found {
+		return value, false
+	}
+	c.touch(e)
+	return e.value, true
 }
 
 // Put keeps value under key.
 func (c *Cache[V]) Put(key string, value V) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	e := &entry[V]{value: value, weight: c.weigh(value)}
+	c.pool.shared.Lock()
+	defer c.pool.shared.Unlock()
 	c.values.Remove(key)
-	c.values.Add(key, value)
-	c.weight += c.weigh(value)
-	for c.weight > c.capacity && c.values.Len() > 1 {
-		c.values.RemoveOldest()
-	}
+	c.pool.makeRoom(e.weight)
+	c.pool.charge(e.weight)
+	c.values.Add(key, e)
+	c.touch(e)
 }
 
 // Remove forgets the value under key.
 func (c *Cache[V]) Remove(key string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.pool.shared.Lock()
+	defer c.pool.shared.Unlock()
 	c.values.Remove(key)
 }
 
@@ -84,3 +93,18 @@ func (c *Cache[V]) Load(ctx context.Context, key string, load func() (V, error))
 		}
 	}
 }
+
+func (c *Cache[V]) touch(e *entry[V]) {
+	c.pool.shared.clock++
+	e.lastUse = c.pool.shared.clock
+}
+
+func (c *Cache[V]) oldestUse() (clock uint64, found bool) {
+	_, e, found := c.values.GetOldest()
+	if !found {
+		return 0, false
+	}
+	return e.lastUse, true
+}
+
+func (c *Cache[V]) evictOldest() { c.values.RemoveOldest() }

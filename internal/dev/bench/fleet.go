@@ -109,7 +109,7 @@ func (f *fleet) serveSlowly(q *queue.Queue, resources *process.Resources) error 
 	rt := runner.NewRuntime(q, resources.Store, slog.Default())
 	runner.HandleJob(rt, spawnForever)
 	runner.HandlePart(rt, slowPart, func(ctx context.Context, batch []source.Object) (index.Segment, error) {
-		return index.Segment{First: batch[0].Key, Rows: len(batch)}, resources.Budget.Compute(ctx, 0, func() error {
+		return index.Segment{First: batch[0].Key, Rows: len(batch)}, resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			time.Sleep(partTime)
 			f.parts.Add(1)
 			return nil

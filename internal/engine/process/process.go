@@ -27,7 +27,7 @@ type Resources struct {
 // New returns resources that keep that many threads busy, within memory bytes.
 func New(store storage.Bucket, threads int, memory int64) *Resources {
 	b := budget.New(threads, memory)
-	return &Resources{Store: store, Indexes: index.NewLibrary(store, b.CacheBytes()), Budget: b, Loader: source.NewLoader(b, store.Location())}
+	return &Resources{Store: store, Indexes: index.NewLibrary(store, b.Caches()), Budget: b, Loader: source.NewLoader(b, store.Location())}
 }
 
 // Storeless returns resources that can only decode the files that they are given.

@@ -38,7 +38,7 @@ func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, 
 	if listed.Size > s.loader.Budget.FileBytes() {
 		return &Unusable{Passing: true, Reason: fmt.Sprintf("the file takes %s; give nearset four times that with --memory", humanize.IBytes(uint64(listed.Size)))}
 	}
-	return s.loader.Budget.Download(ctx, listed.Size, func() error {
+	return s.loader.Budget.Download(ctx, listed.Size, func(ctx context.Context) error {
 		data, now, err := storage.ReadAll(ctx, s.bucket, listed.Key, picture.MaxBytes)
 		switch {
 		case err == nil:

@@ -38,7 +38,7 @@ func NewLoader(b *budget.Budget, store storage.Location) *Loader {
 		Budget:   b,
 		store:    store,
 		buckets:  cache.Counted[storage.Bucket](64),
-		sampled:  cache.New(b.CacheBytes()/4, (*Image).size),
+		sampled:  cache.New(b.Caches().Part(4), (*Image).size),
 		patience: 2 * time.Minute,
 	}
 }
@@ -125,7 +125,7 @@ func Isolate[T any](ctx context.Context, l *Loader, memory int64, work func() (T
 		result T
 		err    error
 	}
-	err = l.Budget.Compute(ctx, memory, func() error {
+	err = l.Budget.Compute(ctx, memory, func(ctx context.Context) error {
 		ended := make(chan outcome, 1)
 		go func() {
 			var o outcome

@@ -60,7 +60,7 @@ func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope,
 			pairs = append(pairs, p)
 		}
 	}
-	err := h.Budget.Compute(ctx, 0, func() error { slices.Sort(pairs); return nil })
+	err := h.Budget.Compute(ctx, 0, func(ctx context.Context) error { slices.Sort(pairs); return nil })
 	return slices.Compact(pairs), err
 }
 
@@ -75,7 +75,7 @@ func (h *handlers) makeKeys(ctx context.Context, b band) (keys []byte, _ error) 
 			return nil, err
 		}
 	}
-	err = h.Budget.Compute(ctx, 0, func() error {
+	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		for _, stored := range sketches {
 			keys = append(keys, sketch.Keys(stored)...)
 		}
@@ -101,7 +101,7 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 			return nil, err
 		}
 		first := max(filed.Input.From, c.filed)
-		err = h.Budget.Compute(ctx, 0, func() error {
+		err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			batch.Scan(keys[(first-filed.Input.From)*sketch.Dimensions:], int32(first))
 			return nil
 		})

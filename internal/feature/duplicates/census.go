@@ -50,8 +50,13 @@ func (h *handlers) census(ctx context.Context, s scope) (*census, error) {
 		if c.old, err = h.indexes.Of(s.Old.Collection).SnapshotAt(ctx, s.Old.Manifest); err != nil {
 			return nil, err
 		}
-		return &c, h.Budget.Compute(ctx, 0, func() error { c.count(); return nil })
+		return &c, h.Budget.Compute(ctx, 0, func(ctx context.Context) error { c.count(); return nil })
 	})
+}
+
+func (c *census) size() int64 {
+	const bytesPerOriginal = 32
+	return int64(len(c.files)) * bytesPerOriginal
 }
 
 func (c *census) against() bool { return c.new.Collection() != c.old.Collection() }

@@ -36,7 +36,7 @@ type handlers struct {
 
 // Register adds the handlers of duplicates jobs and their parts.
 func Register(rt *runner.Runtime, resources *process.Resources) {
-	h := &handlers{Resources: resources, indexes: index.NewLibrary(resources.Store, resources.Budget.CacheBytes()/4), censuses: cache.Counted[*census](2)}
+	h := &handlers{Resources: resources, indexes: index.NewLibrary(resources.Store, resources.Budget.Caches().Part(4)), censuses: cache.New(resources.Budget.Caches(), (*census).size)}
 	h.keys = intermediate.Handle(rt, h.Store, "nearset:duplicates:keys", h.makeKeys)
 	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
 	h.trials = intermediate.Handle(rt, h.Store, "nearset:duplicates:verify", h.verify)
@@ -86,7 +86,7 @@ func (h *handlers) coordinate(ctx context.Context, run *runner.Run, s scope) (re
 		return result, err
 	}
 	err = intermediate.Publish(ctx, h.Store, run.ResultKey(csvFile), func(w *bufio.Writer) error {
-		return h.Budget.Compute(ctx, 0, func() error {
+		return h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			result = c.report(groups)
 			return writeCSV(w, result.Groups)
 		})

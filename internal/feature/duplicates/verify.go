@@ -38,7 +38,7 @@ func (h *handlers) group(ctx context.Context, run *runner.Run, s scope, c *censu
 	}
 	suggested, prefer := v.passed, c.preference(v.passed)
 	regroup := func(untried func(keep, other int32) (sketch.Match, bool)) error {
-		return h.Budget.Compute(ctx, 0, func() error {
+		return h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			groups = sketch.Group(suggested, prefer, v.recall(len(suggested), untried))
 			return ctx.Err()
 		})
@@ -91,7 +91,7 @@ func (h *handlers) verifyAll(ctx context.Context, run *runner.Run, s scope, phas
 		a, b := halves(p)
 		return pairOf(min(a, b)/stretchSize, max(a, b)/stretchSize)
 	}
-	err := h.Budget.Compute(ctx, 0, func() error {
+	err := h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		v.tried = append(v.tried, pairs...)
 		slices.Sort(v.tried)
 		slices.SortFunc(pairs, func(p, q pair) int { return cmp.Or(cmp.Compare(stretches(p), stretches(q)), cmp.Compare(p, q)) })
@@ -139,7 +139,7 @@ func (h *handlers) verify(ctx context.Context, t trial) ([]byte, error) {
 		}
 	}
 	var passed []sketch.Pair
-	err = h.Budget.Compute(ctx, 0, func() error {
+	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		for _, p := range t.Pairs {
 			a, b := halves(p)
 			if match, same := sketch.Verify(sketches[a], sketches[b]); same {

@@ -43,7 +43,7 @@ func (e *evaluator) publishPlots(ctx context.Context, run *runner.Run, methods [
 		files.Classes:         classChart(methods[0].Classes),
 	} {
 		var png bytes.Buffer
-		if err := e.Budget.Compute(ctx, 0, func() error { return c.draw(&png, methods) }); err != nil {
+		if err := e.Budget.Compute(ctx, 0, func(ctx context.Context) error { return c.draw(&png, methods) }); err != nil {
 			return files, err
 		}
 		if err := storage.WriteAll(ctx, e.Store, run.ResultKey(name), png.Bytes()); err != nil {

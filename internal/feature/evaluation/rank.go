@@ -30,12 +30,12 @@ func (e *evaluator) rank(ctx context.Context, input ranking) (measures []float64
 	if r.Measure, err = x.Measure(ctx, input.Column); err != nil {
 		return nil, err
 	}
-	err = e.Budget.Hold(ctx, input.BandBytes(), func() error {
+	err = e.Budget.Hold(ctx, input.BandBytes(), func(ctx context.Context) error {
 		band, err := e.matrices.Cells(ctx, input.Grid, input.Band)
 		if err != nil {
 			return err
 		}
-		return e.Budget.Compute(ctx, 0, func() error {
+		return e.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			s := newSorter(r)
 			for i, query := range input.Band.Only {
 				hits, err := s.rank(ctx, query, band[i])

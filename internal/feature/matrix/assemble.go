@@ -53,7 +53,7 @@ func (a *assembly) publishFile(ctx context.Context, name string, write func(*buf
 
 func (a *assembly) publishKeys(ctx context.Context, name string, snapshot *index.Snapshot) error {
 	return a.publishFile(ctx, name, func(w *bufio.Writer) error {
-		return a.resources.Budget.Compute(ctx, 0, func() error {
+		return a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			keys := make([]string, snapshot.Len())
 			for row := range keys {
 				keys[row] = snapshot.Key(row)
@@ -72,7 +72,7 @@ func (a *assembly) publishDense(ctx context.Context) error {
 		} else {
 			write = npyRows(w, "<f4", a.rows.Len(), a.columns.Len())
 		}
-		return a.resources.Budget.Hold(ctx, a.plan.BandBytes(), func() error {
+		return a.resources.Budget.Hold(ctx, a.plan.BandBytes(), func(ctx context.Context) error {
 			read := func(rows search.Rows) ([][]Cell, error) { return a.Cells(ctx, a.plan.Grid, Band{Rows: rows}) }
 			return eachBand(ctx, a, read, func(first int, band [][]Cell) {
 				for i, cells := range band {
@@ -88,7 +88,7 @@ func (a *assembly) publishDense(ctx context.Context) error {
 	}
 	a.result.Files.HeatMap = "heat-map.png"
 	return a.publishFile(ctx, a.result.Files.HeatMap, func(w *bufio.Writer) error {
-		return a.resources.Budget.Compute(ctx, 0, func() error {
+		return a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, heat.image())
 		})
 	})
@@ -136,7 +136,7 @@ func eachBand[T any](ctx context.Context, a *assembly, read func(search.Rows) (T
 		if err != nil {
 			return err
 		}
-		if err := a.resources.Budget.Compute(ctx, 0, func() error { use(rows.From, band); return nil }); err != nil {
+		if err := a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { use(rows.From, band); return nil }); err != nil {
 			return err
 		}
 		a.run.Advance(int64(rows.Len()))

@@ -85,7 +85,7 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 	}
 	width := len(columns)
 	cells := make([]Cell, len(rows)*width)
-	return cells, e.resources.Budget.Compute(ctx, 0, func() error {
+	return cells, e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		others := load(measure, columns)
 		for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
 			row := cells[i*width:][:width]
@@ -143,7 +143,7 @@ func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell)
 	if err != nil {
 		return err
 	}
-	return e.resources.Budget.Compute(ctx, 0, func() error {
+	return e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		for i, row := range band {
 			if !t.Sparse && rows.Only != nil {
 				i = rows.Only[i] - rows.From
@@ -171,7 +171,7 @@ func (e *Engine) computeBand(ctx context.Context, g Grid, rows Band, band [][]Ce
 		if err != nil {
 			return err
 		}
-		err = e.resources.Budget.Compute(ctx, 0, func() error {
+		err = e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			if loaded == nil {
 				loaded = load(measure, stored)
 			}

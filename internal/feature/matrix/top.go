@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/base/budget"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -60,8 +59,7 @@ type seeker struct {
 }
 
 func (e *Engine) seeker(ctx context.Context, g Grid, band search.Rows) (s seeker, err error) {
-	// The part holds a thread of the worker's budget, so the ranker must not wait for one.
-	s.Budget = budget.New(1, 0)
+	s.Budget = e.resources.Budget
 	if s.Measure, err = e.measure(ctx, g); err != nil {
 		return s, err
 	}
@@ -116,12 +114,12 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		if err != nil {
 			return nil, err
 		}
-		err = e.resources.Budget.Compute(ctx, 0, func() error { return rank(s.amongShortlist(ctx, scout, input.Shortlist)) })
+		err = e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { return rank(s.amongShortlist(ctx, scout, input.Shortlist)) })
 		return found, err
 	}
 	if _, ok := s.Measure.Method.(method.Embedding); ok {
 		const candidateBytes = 64
-		err = e.resources.Budget.Compute(ctx, candidateBytes*search.BatchCandidates, func() error {
+		err = e.resources.Budget.Compute(ctx, candidateBytes*search.BatchCandidates, func(ctx context.Context) error {
 			best, err := s.ScanVectors(ctx, s.probes, count)
 			if err != nil {
 				return err
@@ -130,12 +128,12 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		})
 		return found, err
 	}
-	err = e.resources.Budget.Hold(ctx, input.BandBytes(), func() error {
+	err = e.resources.Budget.Hold(ctx, input.BandBytes(), func(ctx context.Context) error {
 		band, err := e.Cells(ctx, input.Grid, Band{Rows: input.Band})
 		if err != nil {
 			return err
 		}
-		return e.resources.Budget.Compute(ctx, 0, func() error { return rank(s.byCells(band, count)) })
+		return e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { return rank(s.byCells(band, count)) })
 	})
 	return found, err
 }

@@ -56,7 +56,7 @@ func (j *job) compact(ctx context.Context, u *update) ([]index.Layer, error) {
 }
 
 func (h handlers) merge(ctx context.Context, input mergeInput) (layer index.Layer, err error) {
-	err = h.Budget.Hold(ctx, input.Memory(), func() error {
+	err = h.Budget.Hold(ctx, input.Memory(), func(ctx context.Context) error {
 		layer, err = h.Indexes.Of(input.Collection).Merge(ctx, input.Merge)
 		return err
 	})

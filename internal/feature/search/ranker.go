@@ -143,7 +143,7 @@ func (r Ranker) inSlices(ctx context.Context, count int, compare func(ctx contex
 	group.SetLimit(r.Budget.Threads())
 	for from := 0; from < count; from += size {
 		group.Go(func() error {
-			return r.Budget.Compute(ctx, 0, func() error { return compare(ctx, from, min(from+size, count)) })
+			return r.Budget.Compute(ctx, 0, func(ctx context.Context) error { return compare(ctx, from, min(from+size, count)) })
 		})
 	}
 	return group.Wait()

@@ -26,7 +26,7 @@ type Maker struct {
 
 // NewMaker returns a maker that reads and decodes within h's budget.
 func NewMaker(resources *process.Resources) *Maker {
-	return &Maker{resources, cache.New(resources.Budget.CacheBytes()/8, func(file []byte) int64 { return int64(len(file)) })}
+	return &Maker{resources, cache.New(resources.Budget.Caches().Part(8), func(file []byte) int64 { return int64(len(file)) })}
 }
 
 // Tag names a thumbnail by what it shows. Exact copies share it, whatever their keys.

@@ -38,12 +38,12 @@ type Library struct {
 	methods   *cache.Cache[method.Method]
 }
 
-// NewLibrary returns a library that caches up to cacheBytes of keys and signatures.
-func NewLibrary(store storage.Bucket, cacheBytes int64) *Library {
+// NewLibrary returns a library that keeps keys and signatures in pool.
+func NewLibrary(store storage.Bucket, pool *cache.Pool) *Library {
 	return &Library{
 		store:     store,
-		blocks:    cache.New(cacheBytes, Block.size),
-		snapshots: cache.Counted[*Snapshot](32),
+		blocks:    cache.New(pool, Block.size),
+		snapshots: cache.New(pool, (*Snapshot).size),
 		latest:    cache.Counted[string](32),
 		methods:   cache.Counted[method.Method](32),
 	}

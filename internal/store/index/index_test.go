@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/document"
 )
@@ -38,7 +39,7 @@ func newIndex(t *testing.T) (x Index, folder string) {
 	folder = t.TempDir()
 	store := must(document.OpenStore(t.Context(), folder))
 	check(t, collection.Collection{Name: "c"}.Save(t.Context(), store))
-	return NewLibrary(store, 1<<20).Of("c"), folder
+	return NewLibrary(store, cache.NewPool(1<<20)).Of("c"), folder
 }
 
 func lock(t *testing.T, x Index) *Writer {

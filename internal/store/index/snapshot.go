@@ -103,6 +103,16 @@ func (x Index) open(ctx context.Context, manifest Manifest) (*Snapshot, error) {
 	return s, nil
 }
 
+// size is the memory that the snapshot keeps alive.
+func (s *Snapshot) size() int64 {
+	const runBytes, segmentBytes = 80, 1 << 10
+	bytes := int64(len(s.runs)) * runBytes
+	for _, segment := range slices.Concat(s.Layers...) {
+		bytes += segmentBytes + segment.entries().Size
+	}
+	return bytes
+}
+
 // Collection names the collection.
 func (s *Snapshot) Collection() string { return s.index.collection }
 

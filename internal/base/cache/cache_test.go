@@ -1,0 +1,41 @@
+package cache
+
+import (
+	"fmt"
+	"testing"
+)
+
+func weight(bytes int64) int64 { return bytes }
+
+func has(c *Cache[int64], key string) bool {
+	_, found := c.Get(key)
+	return found
+}
+
+func TestCachesShareTheirPool(t *testing.T) {
+	pool := NewPool(100)
+	a, b := New(pool, weight), New(pool, weight)
+	a.Put("old", 40)
+	b.Put("unused", 40)
+	a.Get("old")
+	a.Put("new", 40)
+	if has(b, "unused") || !has(a, "old") || !has(a, "new") || pool.Used() != 80 {
+		t.Fatalf("the wrong value went, and %d bytes are left", pool.Used())
+	}
+}
+
+func TestAPartDoesNotPushOutTheRest(t *testing.T) {
+	pool := NewPool(100)
+	kept, bulk := New(pool, weight), New(pool.Part(4), weight)
+	kept.Put("signatures", 70)
+	for i := range 50 {
+		bulk.Put(fmt.Sprint(i), 10)
+	}
+	if !has(kept, "signatures") || pool.Used() != 90 {
+		t.Fatalf("%d bytes are held", pool.Used())
+	}
+	kept.Put("more", 30)
+	if has(bulk, "49") || pool.Used() != 100 {
+		t.Fatalf("the part kept its values, and %d bytes are held", pool.Used())
+	}
+}
