@@ -14,7 +14,8 @@ type Definition struct {
 	Name    string
 	Summary string
 
-	// Side is the length of the longer side of the pictures it is given.
+	// Side is the length of the longer side of the pictures it is given, unless
+	// it is a Scaler.
 	Side int
 
 	// Revision goes up whenever the same picture would get a different
@@ -36,15 +37,24 @@ type Definition struct {
 	// Supervised says that Fit can learn from labels. Other fits are given none.
 	Supervised bool
 
-	// New builds the method from validated parameters and what Fit returned. It
+	// Fetch takes the place of Fit for a model that was trained elsewhere. It is
+	// called once for a collection, however that grows.
+	Fetch func(ctx context.Context, params Params) (model []byte, err error)
+
+	// New builds the method from validated parameters and what Fit or Fetch returned. It
 	// refuses any other model with ErrBadModel.
 	New func(params Params, model []byte) (Method, error)
 }
 
+// HasModel reports whether New needs a model.
+func (d Definition) HasModel() bool { return d.Fit != nil || d.Fetch != nil }
+
 // Method makes and reads signatures. It is safe for concurrent use.
 type Method interface {
-	// Sign returns the stored form of a picture's signature, never empty.
-	Sign(pic *picture.Picture) []byte
+	// Sign returns the stored form of each picture's signature, never empty. A
+	// signature does not depend on the rest of its batch. Sign keeps one thread busy.
+	// An error is not a picture's fault: the method cannot sign at all.
+	Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error)
 
 	// Load prepares what Sign returned for comparing. It may keep stored.
 	Load(stored []byte) Signature

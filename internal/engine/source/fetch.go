@@ -60,34 +60,34 @@ func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, 
 	})
 }
 
-// Load fetches and decodes an object. sides says which pictures are wanted of the
+// Load fetches and decodes an object. scales says which pictures are wanted of the
 // object as it turns out to be.
-func (s Source) Load(ctx context.Context, listed Object, sides func(now Object) []int) (image *Image, now Object, err error) {
-	if image, ok := s.sampledImage(listed, sides(listed)); ok {
+func (s Source) Load(ctx context.Context, listed Object, scales func(now Object) []picture.Scale) (image *Image, now Object, err error) {
+	if image, ok := s.sampledImage(listed, scales(listed)); ok {
 		s.loader.sampled.Remove(s.sampleKey(listed))
 		return image, listed, nil
 	}
 	now = listed
 	err = s.Fetch(ctx, listed, func(data []byte, fetched Object) (err error) {
 		now = fetched
-		image, err = s.loader.Decode(ctx, data, nil, sides(now))
+		image, err = s.loader.Decode(ctx, data, nil, scales(now))
 		return err
 	})
 	return image, now, err
 }
 
 // Sample is Load that leaves the image at hand for the next Sample or Load.
-func (s Source) Sample(ctx context.Context, listed Object, sides []int) (*Image, error) {
-	image, now, err := s.Load(ctx, listed, func(Object) []int { return sides })
+func (s Source) Sample(ctx context.Context, listed Object, scales []picture.Scale) (*Image, error) {
+	image, now, err := s.Load(ctx, listed, func(Object) []picture.Scale { return scales })
 	if err == nil {
 		s.loader.sampled.Put(s.sampleKey(now), image)
 	}
 	return image, err
 }
 
-func (s Source) sampledImage(listed Object, sides []int) (*Image, bool) {
+func (s Source) sampledImage(listed Object, scales []picture.Scale) (*Image, bool) {
 	image, ok := s.loader.sampled.Get(s.sampleKey(listed))
-	return image, ok && !slices.ContainsFunc(sides, func(side int) bool { return image.Pictures[side] == nil })
+	return image, ok && !slices.ContainsFunc(scales, func(scale picture.Scale) bool { return image.Pictures[scale] == nil })
 }
 
 func (s Source) sampleKey(o Object) string {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -66,8 +65,8 @@ func (l *Loader) Open(ctx context.Context, name string) (Source, error) {
 // Image is a decoded file.
 type Image struct {
 	Width, Height int
-	Digest        [16]byte                 // the first half of the file's SHA-256
-	Pictures      map[int]*picture.Picture // by the length of the longer side
+	Digest        [16]byte // the first half of the file's SHA-256
+	Pictures      map[picture.Scale]*picture.Picture
 }
 
 func (i *Image) size() (bytes int64) {
@@ -90,15 +89,19 @@ func (u *Unusable) Error() string { return u.Reason }
 // Unwrap makes an unusable upload the caller's problem.
 func (u *Unusable) Unwrap() error { return problem.Invalid("unusable") }
 
-// Decode makes a file, or a region of it, into a picture for each of sides. Any
+// Decode makes a file, or a region of it, into a picture for each of scales. Any
 // fault in the file, or in its decoder, is an *Unusable.
-func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region, sides []int) (*Image, error) {
+func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region, scales []picture.Scale) (*Image, error) {
 	file, err := picture.Open(data)
 	if err != nil {
 		return nil, &Unusable{Reason: err.Error()}
 	}
 	part := *cmp.Or(region, &picture.Region{Width: 1, Height: 1})
-	memory := file.CropMemory(part, slices.Max(sides))
+	longest := 0
+	for _, scale := range scales {
+		longest = max(longest, file.LongerSide(part, scale))
+	}
+	memory := file.CropMemory(part, longest)
 	if memory > l.Budget.WorkBytes() {
 		return nil, &Unusable{Passing: true, Reason: fmt.Sprintf("decoding this %d×%d %s takes %s; give nearset twice that with --memory",
 			file.Width, file.Height, file.Format, humanize.IBytes(uint64(memory)))}
@@ -106,13 +109,13 @@ func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region
 	return Isolate(ctx, l, memory, func() (*Image, error) {
 		defer file.Close()
 		sum := sha256.Sum256(data)
-		image := &Image{Width: file.Width, Height: file.Height, Digest: [16]byte(sum[:]), Pictures: map[int]*picture.Picture{}}
-		for _, side := range sides {
-			pic, err := file.Crop(part, side)
+		image := &Image{Width: file.Width, Height: file.Height, Digest: [16]byte(sum[:]), Pictures: map[picture.Scale]*picture.Picture{}}
+		for _, scale := range scales {
+			pic, err := file.Crop(part, file.LongerSide(part, scale))
 			if err != nil {
 				return nil, &Unusable{Reason: err.Error()}
 			}
-			image.Pictures[side] = pic
+			image.Pictures[scale] = pic
 		}
 		return image, nil
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/budget"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -28,7 +29,7 @@ func TestAPanicOrAHangCostsOnlyItsImage(t *testing.T) {
 		}
 	}
 	loader.patience = time.Minute
-	if image, err := loader.Decode(t.Context(), scene.JPEG(1, 60, 40), nil, []int{30}); err != nil || image.Pictures[30].Height != 20 {
+	if image, err := loader.Decode(t.Context(), scene.JPEG(1, 60, 40), nil, []picture.Scale{picture.Longer(30)}); err != nil || image.Pictures[picture.Longer(30)].Height != 20 {
 		t.Fatalf("the next image gave %v, %v", image, err)
 	}
 }

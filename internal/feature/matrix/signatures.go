@@ -9,8 +9,10 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -126,13 +128,13 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 }
 
 func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.Entry, measure index.Measure) ([]byte, error) {
-	side := measure.Definition.Side
-	image, _, err := files.Load(ctx, source.Object{Key: entry.Key, Version: entry.Version, Size: entry.Size}, func(source.Object) []int { return []int{side} })
+	scale := measure.Scale()
+	image, _, err := files.Load(ctx, source.Object{Key: entry.Key, Version: entry.Version, Size: entry.Size}, func(source.Object) []picture.Scale { return []picture.Scale{scale} })
 	if err != nil {
 		return nil, err
 	}
 	if image.Digest != entry.Digest {
 		return nil, &source.Unusable{Reason: "it has changed since it was indexed"}
 	}
-	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return measure.Sign(image.Pictures[side]), nil })
+	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return method.SignOne(ctx, measure, image.Pictures[scale]) })
 }

@@ -34,7 +34,7 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 		}
 		old, _ := base.Column(name)
 		column := index.NewColumn(definition, params, old.Model)
-		if definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
+		if definition.HasModel() && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
 			unfitted, fitted = append(unfitted, len(columns)), append(fitted, name)
 		}
 		columns = append(columns, column)

@@ -43,7 +43,7 @@ func (h handlers) fit(ctx context.Context, input fitInput) (index.Ref, error) {
 	}
 	var model []byte
 	if err = errNoPictures; len(input.Sample) > 0 {
-		model, err = definition.Fit(ctx, fetchedSample{input, images, h.Loader, definition.Side}, params)
+		model, err = definition.Fit(ctx, fetchedSample{input, images, h.Loader, picture.Longer(definition.Side)}, params)
 	}
 	if errors.Is(err, errNoPictures) {
 		model, err = registry.GenericModel(ctx, definition, params)
@@ -59,7 +59,7 @@ type fetchedSample struct {
 	input  fitInput
 	images source.Source
 	loader *source.Loader
-	side   int
+	scale  picture.Scale
 }
 
 func (s fetchedSample) Len() int         { return len(s.input.Sample) }
@@ -68,10 +68,10 @@ func (s fetchedSample) Labels() []string { return s.input.Labels }
 func (s fetchedSample) Each(ctx context.Context, visit func(slot int, pic *picture.Picture)) error {
 	var visited atomic.Bool
 	err := s.images.Each(ctx, s.Len(), func(ctx context.Context, slot int) error {
-		image, err := s.images.Sample(ctx, s.input.Sample[slot], []int{s.side})
+		image, err := s.images.Sample(ctx, s.input.Sample[slot], []picture.Scale{s.scale})
 		if err == nil {
 			_, err = source.Isolate(ctx, s.loader, 0, func() (struct{}, error) {
-				visit(slot, image.Pictures[s.side])
+				visit(slot, image.Pictures[s.scale])
 				visited.Store(true)
 				return struct{}{}, nil
 			})

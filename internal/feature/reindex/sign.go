@@ -13,6 +13,7 @@ import (
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -51,9 +52,13 @@ type signOutput struct {
 
 // signer makes one column's signatures.
 type signer struct {
-	side  int
-	sign  func(*picture.Picture) []byte
+	scale picture.Scale
+	sign  func(context.Context, []*picture.Picture) ([][]byte, error)
 	added bool
+}
+
+func signSketches(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, sketch.Make)
 }
 
 func (h handlers) sign(ctx context.Context, input signInput) (output signOutput, err error) {
@@ -64,13 +69,13 @@ func (h handlers) sign(ctx context.Context, input signInput) (output signOutput,
 	}
 	signers := make([]signer, len(input.Columns))
 	for c, column := range input.Columns {
-		signers[c] = signer{side: sketch.Side, sign: sketch.Make, added: slices.Contains(input.Added, column.ID)}
+		signers[c] = signer{scale: picture.Longer(sketch.Side), sign: signSketches, added: slices.Contains(input.Added, column.ID)}
 		if column.ID != index.Sketches.ID {
 			measure, err := x.Measure(ctx, column)
 			if err != nil {
 				return output, err
 			}
-			signers[c].side, signers[c].sign = measure.Definition.Side, measure.Sign
+			signers[c].scale, signers[c].sign = measure.Scale(), measure.Sign
 		}
 	}
 
@@ -111,13 +116,13 @@ func (h handlers) signImage(ctx context.Context, images source.Source, listed it
 	wanted := func(s signer, now source.Object) bool {
 		return s.added || !listed.Known || now.Version != listed.Version
 	}
-	image, now, err := images.Load(ctx, listed.Object, func(now source.Object) (sides []int) {
+	image, now, err := images.Load(ctx, listed.Object, func(now source.Object) (scales []picture.Scale) {
 		for _, s := range signers {
-			if wanted(s, now) && !slices.Contains(sides, s.side) {
-				sides = append(sides, s.side)
+			if wanted(s, now) && !slices.Contains(scales, s.scale) {
+				scales = append(scales, s.scale)
 			}
 		}
-		return sides
+		return scales
 	})
 	row := index.Row{Entry: index.Entry{Key: now.Key, Version: now.Version, Size: now.Size}}
 	if err != nil {
@@ -127,9 +132,14 @@ func (h handlers) signImage(ctx context.Context, images source.Source, listed it
 	row.Signatures, err = source.Isolate(ctx, h.Loader, 0, func() ([][]byte, error) {
 		signatures := make([][]byte, len(signers))
 		for c, s := range signers {
-			if wanted(s, now) {
-				signatures[c] = s.sign(image.Pictures[s.side])
+			if !wanted(s, now) {
+				continue
 			}
+			batch, err := s.sign(ctx, []*picture.Picture{image.Pictures[s.scale]})
+			if err != nil {
+				return nil, err
+			}
+			signatures[c] = batch[0]
 		}
 		return signatures, nil
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -71,17 +72,21 @@ func Original(ctx context.Context, resources *process.Resources, snapshot *index
 }
 
 func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []index.Measure) ([]Probe, error) {
-	var sides []int
+	var scales []picture.Scale
 	for _, measure := range measures {
-		sides = append(sides, measure.Definition.Side)
+		scales = append(scales, measure.Scale())
 	}
-	image, err := resources.Loader.Decode(ctx, data, (*picture.Region)(region), sides)
+	image, err := resources.Loader.Decode(ctx, data, (*picture.Region)(region), scales)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the image: %w", err)
 	}
 	return source.Isolate(ctx, resources.Loader, 0, func() (probes []Probe, _ error) {
 		for _, measure := range measures {
-			probes = append(probes, Probe{Signature: measure.Sign(image.Pictures[measure.Definition.Side]), Digest: image.Digest})
+			signature, err := method.SignOne(ctx, measure, image.Pictures[measure.Scale()])
+			if err != nil {
+				return nil, err
+			}
+			probes = append(probes, Probe{Signature: signature, Digest: image.Digest})
 		}
 		return probes, nil
 	})

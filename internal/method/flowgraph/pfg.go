@@ -6,6 +6,7 @@
 package flowgraph
 
 import (
+	"context"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -62,7 +63,11 @@ func newPFG(params method.Params, stored []byte) (method.Method, error) {
 }
 
 // Sign implements method.Method.
-func (m *pfg) Sign(pic *picture.Picture) []byte {
+func (m *pfg) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, m.sign)
+}
+
+func (m *pfg) sign(pic *picture.Picture) []byte {
 	g := graph{layers: len(m.layers), bins: m.bins}
 	g.flows = make([]byte, g.storedSize())
 	described := blockfeature.Blocks(pic).Blocks

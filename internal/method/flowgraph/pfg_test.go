@@ -37,7 +37,7 @@ func TestEveryBlockFlowsThroughItsBins(t *testing.T) {
 			want[branch{layer, m.layers[layer].bin(&block), m.layers[layer+1].bin(&block)}]++
 		}
 	}
-	s := m.Load(m.Sign(scenes[0])).(*signature)
+	s := m.Load(methodtest.Sign(m, scenes[0])).(*signature)
 	if s.blocks != len(described) {
 		t.Errorf("%d blocks flow, of %d", s.blocks, len(described))
 	}

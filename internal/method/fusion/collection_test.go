@@ -26,7 +26,7 @@ func fitted(t testing.TB, sample []*picture.Picture, params map[string]string) *
 func index(m *fusion, pictures []*picture.Picture, classes []string) *collection {
 	c := &collection{method: m, classes: classes}
 	for _, pic := range pictures {
-		c.signatures = append(c.signatures, m.Sign(pic))
+		c.signatures = append(c.signatures, m.sign(pic))
 	}
 	return c
 }

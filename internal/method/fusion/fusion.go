@@ -4,6 +4,7 @@
 package fusion
 
 import (
+	"context"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
@@ -74,7 +75,11 @@ func energy(dimensions int) float32 {
 }
 
 // Sign implements method.Method.
-func (f *fusion) Sign(pic *picture.Picture) []byte {
+func (f *fusion) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, f.sign)
+}
+
+func (f *fusion) sign(pic *picture.Picture) []byte {
 	s := surveyOf(pic)
 	dots := make([]int32, f.Length-outlineSize)
 	vector.Dots(f.features(f.describe(s), f.partLengths), f.projection, dots)

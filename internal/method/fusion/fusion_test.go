@@ -22,7 +22,7 @@ import (
 	"github.com/nearset-search/nearset/internal/method/methodtest"
 )
 
-func (f *fusion) signImage(img image.Image) []byte { return f.Sign(picture.FromImage(img, side)) }
+func (f *fusion) signImage(img image.Image) []byte { return f.sign(picture.FromImage(img, side)) }
 
 func flat(width, height int, c color.Color) *image.RGBA {
 	img := image.NewRGBA(image.Rect(0, 0, width, height))
@@ -114,7 +114,7 @@ func TestMirroredPictureScoresHigh(t *testing.T) {
 				slices.Reverse(row)
 			}
 		}
-		if score := c.method.directScore(c.signatures[seed], c.method.Sign(mirrored)); score < 0.97 {
+		if score := c.method.directScore(c.signatures[seed], c.method.sign(mirrored)); score < 0.97 {
 			t.Errorf("scene %d scores %v against its mirror image", seed, score)
 		}
 	}
@@ -234,7 +234,7 @@ func TestExplainSeparatesColourFromTheRest(t *testing.T) {
 func TestColourCanBeIgnored(t *testing.T) {
 	pictures, _ := scenePictures()
 	m := fitted(t, pictures[:20], map[string]string{"colour": "0"})
-	original, grey := m.Load(m.Sign(pictures[3])), m.Load(m.signImage(edit.Apply(pictures[3].Image(), edit.Grey, 0)))
+	original, grey := m.Load(m.sign(pictures[3])), m.Load(m.signImage(edit.Apply(pictures[3].Image(), edit.Grey, 0)))
 	if score := original.Compare(grey).Value; score < 0.99 {
 		t.Errorf("a grey copy scores %v", score)
 	}
@@ -300,7 +300,7 @@ func BenchmarkSign(b *testing.B) {
 	m := scenes(b).method
 	pictures, _ := scenePictures()
 	for i := 0; b.Loop(); i++ {
-		m.Sign(pictures[i%len(pictures)])
+		m.sign(pictures[i%len(pictures)])
 	}
 }
 

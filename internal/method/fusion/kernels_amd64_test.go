@@ -75,5 +75,5 @@ func TestWordKernelsMatchTheirTwins(t *testing.T) {
 
 func TestSignatureIsTheSameWithoutAssembly(t *testing.T) {
 	m, pic := scenes(t).method, picture.FromImage(scene.Draw(999, 300, 170), side)
-	checkTwins(t, "signature", func() []byte { return m.Sign(pic) })
+	checkTwins(t, "signature", func() []byte { return m.sign(pic) })
 }

@@ -7,6 +7,7 @@
 package granular
 
 import (
+	"context"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -113,7 +114,11 @@ func newMethod(params method.Params, inColour bool, weight float64) *granularMet
 }
 
 // Sign implements method.Method.
-func (m *granularMethod) Sign(pic *picture.Picture) (stored []byte) {
+func (m *granularMethod) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, m.sign)
+}
+
+func (m *granularMethod) sign(pic *picture.Picture) (stored []byte) {
 	o := objectsOf(pic, m.inColour)
 	for depth, layer := range m.granulate(o) {
 		for _, members := range layer {

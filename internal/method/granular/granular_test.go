@@ -36,7 +36,7 @@ func paint(m method.Method, at func(x, y int) colour) method.Signature {
 		c := at(i%side, i/side)
 		pic.R, pic.G, pic.B = append(pic.R, c.r), append(pic.G, c.g), append(pic.B, c.b)
 	}
-	return m.Load(m.Sign(pic))
+	return m.Load(methodtest.Sign(m, pic))
 }
 
 // split paints left up to column edge, and right from there on.
@@ -123,7 +123,7 @@ func TestCompareAndExplainAgreeWithThePlainScore(t *testing.T) {
 		m := methodtest.Build(t, def, nil, methodtest.Sample{})
 		var earlier []*signature
 		for _, pic := range methodtest.Scenes(def, 15) {
-			a := m.Load(m.Sign(pic)).(*signature)
+			a := m.Load(methodtest.Sign(m, pic)).(*signature)
 			for _, b := range earlier {
 				want, parts := plainScore(a, b), a.Explain(b).Parts
 				for _, got := range []float32{a.Compare(b).Value, a.weight*parts[0].Score + (1-a.weight)*parts[1].Score} {

@@ -3,6 +3,7 @@
 package histogram
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -42,7 +43,11 @@ func newCCH(params method.Params, _ []byte) (method.Method, error) {
 type cch[D distance] struct{}
 
 // Sign implements method.Method.
-func (cch[D]) Sign(pic *picture.Picture) []byte { return histogramOf(pic)[:] }
+func (m cch[D]) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, m.sign)
+}
+
+func (cch[D]) sign(pic *picture.Picture) []byte { return histogramOf(pic)[:] }
 
 // Load implements method.Method. Bytes of the wrong length are an empty histogram.
 func (cch[D]) Load(stored []byte) method.Signature {

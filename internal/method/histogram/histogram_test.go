@@ -91,7 +91,7 @@ func signatureOf(m method.Method, pixels ...color.RGBA) method.Signature {
 	for _, p := range pixels {
 		pic.R, pic.G, pic.B = append(pic.R, p.R), append(pic.G, p.G), append(pic.B, p.B)
 	}
-	return m.Load(m.Sign(pic))
+	return m.Load(methodtest.Sign(m, pic))
 }
 
 func TestDistancesFollowTheirFormulas(t *testing.T) {
@@ -131,7 +131,7 @@ func TestDescribeAndExplainPutTheHeaviestColourFirst(t *testing.T) {
 
 func TestAScanAllocatesNothing(t *testing.T) {
 	m := methodtest.Build(t, CCH, nil, methodtest.Sample{})
-	query, stored := signatureOf(m, red), m.Sign(methodtest.Scenes(CCH, 1)[0])
+	query, stored := signatureOf(m, red), methodtest.Sign(m, methodtest.Scenes(CCH, 1)[0])
 	if allocations := testing.AllocsPerRun(10, func() { query.Compare(m.Load(stored)) }); allocations != 0 {
 		t.Errorf("Load and Compare allocate %v times", allocations)
 	}
@@ -145,7 +145,7 @@ func BenchmarkScanOfAMillion(b *testing.B) {
 			m := methodtest.Build(b, CCH, map[string]string{"distance": name}, methodtest.Sample{})
 			var stored []byte
 			for _, pic := range methodtest.Scenes(CCH, 20) {
-				stored = append(stored, m.Sign(pic)...)
+				stored = append(stored, methodtest.Sign(m, pic)...)
 			}
 			stored = slices.Repeat(stored, 1_000_000/20)
 			query := m.Load(stored[:bins])

@@ -39,8 +39,8 @@ func Conform(t *testing.T, def method.Definition, given map[string]string) {
 			}
 			stored, signatures := signAll(first.method, pictures)
 			for i, pic := range pictures {
-				if len(stored[i]) == 0 || !bytes.Equal(stored[i], again.method.Sign(pic)) {
-					t.Fatalf("picture %d: the signature is empty or differs between runs", i)
+				if len(stored[i]) == 0 || !bytes.Equal(stored[i], Sign(again.method, pic)) {
+					t.Fatalf("picture %d: the signature is empty or differs between runs or batches", i)
 				}
 				if self := signatures[i].Compare(first.method.Load(stored[i])); self.Value != 1 {
 					t.Errorf("picture %d scores %v against itself", i, self.Value)
@@ -64,7 +64,7 @@ func checkQueryParams(t *testing.T, def method.Definition, f fitted, pic *pictur
 			params := maps.Clone(f.params)
 			params[param.Name] = value
 			// New may refuse a value that contradicts another parameter.
-			if m, err := def.New(params, f.model); err == nil && !bytes.Equal(m.Sign(pic), stored) {
+			if m, err := def.New(params, f.model); err == nil && !bytes.Equal(Sign(m, pic), stored) {
 				t.Errorf("%s=%s changes the signature, so it must be Indexed", param.Name, value)
 			}
 		}

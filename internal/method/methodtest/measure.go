@@ -45,7 +45,7 @@ func Benchmark(b *testing.B, def method.Definition, given map[string]string) {
 			}
 		})
 	}
-	run("Sign", func(i int) { m.Sign(scenes[i%count]) })
+	run("Sign", func(i int) { Sign(m, scenes[i%count]) })
 	run("Load", func(i int) { m.Load(stored[i%count]) })
 	run("Compare", func(i int) { signatures[i%count].Compare(signatures[i/count%count]) })
 }

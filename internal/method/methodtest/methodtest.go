@@ -88,11 +88,23 @@ func fit(t testing.TB, def method.Definition, given map[string]string, sample Sa
 	return f
 }
 
-// signAll returns the pictures' signatures, stored and loaded.
+// Sign returns one picture's stored signature. It panics if the method fails.
+func Sign(m method.Method, pic *picture.Picture) []byte {
+	stored, err := method.SignOne(context.Background(), m, pic)
+	if err != nil {
+		panic(err)
+	}
+	return stored
+}
+
+// signAll returns the pictures' signatures, stored and loaded. They are one batch.
 func signAll(m method.Method, pictures []*picture.Picture) (stored [][]byte, loaded []method.Signature) {
-	for i, pic := range pictures {
-		stored = append(stored, m.Sign(pic))
-		loaded = append(loaded, m.Load(stored[i]))
+	stored, err := m.Sign(context.Background(), pictures)
+	if err != nil {
+		panic(err)
+	}
+	for _, one := range stored {
+		loaded = append(loaded, m.Load(one))
 	}
 	return stored, loaded
 }

@@ -5,6 +5,7 @@ package reduct
 
 import (
 	"bytes"
+	"context"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -74,7 +75,12 @@ func newMethod(params method.Params, stored []byte) (method.Method, error) {
 	}, nil
 }
 
-func (n *nrs) Sign(pic *picture.Picture) []byte {
+// Sign implements method.Method.
+func (n *nrs) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, n.sign)
+}
+
+func (n *nrs) sign(pic *picture.Picture) []byte {
 	return measure(pic).features(n.book).vector(n.mean, n.reduct, signatureLength)
 }
 

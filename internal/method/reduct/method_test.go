@@ -20,7 +20,7 @@ func build(t testing.TB, given map[string]string, pictures []*picture.Picture) (
 	n := methodtest.Build(t, NRS, given, methodtest.Sample{Pictures: pictures}).(*nrs)
 	stored := make([][]byte, len(pictures))
 	for i, pic := range pictures {
-		stored[i] = n.Sign(pic)
+		stored[i] = n.sign(pic)
 	}
 	return n, stored
 }
@@ -88,7 +88,7 @@ func TestExplainAndDescribeCoverEveryFamily(t *testing.T) {
 	red := painted(96, func(x, y int) [3]uint8 { return [3]uint8{uint8(100 + 59*(x/6%2) + y), 40, 40} })
 	scenes := methodtest.Scenes(NRS, 5)
 	n, _ := build(t, nil, scenes)
-	a := n.Load(n.Sign(red)).(*signature)
+	a := n.Load(n.sign(red)).(*signature)
 
 	changed := slices.Clone(a.values)
 	from, to := a.share(families[0])

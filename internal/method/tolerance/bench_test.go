@@ -10,7 +10,7 @@ import (
 func BenchmarkSign(b *testing.B) {
 	m, pic := build(b, TNM, nil), methodtest.Scenes(TNM, 1)[0]
 	for b.Loop() {
-		m.Sign(pic)
+		methodtest.Sign(m, pic)
 	}
 }
 

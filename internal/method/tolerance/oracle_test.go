@@ -139,7 +139,7 @@ func TestRandomSetsMatchOracle(t *testing.T) {
 
 func signFile(t testing.TB, m method.Method, path string) []byte {
 	t.Helper()
-	return m.Sign(methodtest.Photo(t, TNM, testenv.Read(t, path)))
+	return methodtest.Sign(m, methodtest.Photo(t, TNM, testenv.Read(t, path)))
 }
 
 func wangPaths(t testing.TB) []string {

@@ -2,6 +2,7 @@ package tolerance
 
 import (
 	"bytes"
+	"context"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
@@ -30,7 +31,12 @@ func newComparer(params method.Params, ramp float64, balance balance, descriptio
 	}
 }
 
-func (*comparer) Sign(pic *picture.Picture) []byte {
+// Sign implements method.Method.
+func (m *comparer) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, m.sign)
+}
+
+func (*comparer) sign(pic *picture.Picture) []byte {
 	grid := blockfeature.Blocks(pic)
 	stored := append(make([]byte, 0, headerSize+len(grid.Blocks)*blockfeature.Count), byte(grid.Columns), byte(grid.Rows))
 	for _, block := range grid.Blocks {

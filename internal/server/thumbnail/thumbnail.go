@@ -13,6 +13,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -45,7 +46,7 @@ func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, row, side in
 }
 
 func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, side int) ([]byte, error) {
-	image, err := m.resources.Loader.Decode(ctx, original, nil, []int{side})
+	image, err := m.resources.Loader.Decode(ctx, original, nil, []picture.Scale{picture.Longer(side)})
 	if err != nil {
 		return nil, fmt.Errorf("cannot show %q: %w", entry.Key, err)
 	}
@@ -55,7 +56,7 @@ func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, 
 	}
 	return source.Isolate(ctx, m.resources.Loader, 0, func() ([]byte, error) {
 		var file bytes.Buffer
-		err := jpeg.Encode(&file, image.Pictures[side].Image(), &jpeg.Options{Quality: quality})
+		err := jpeg.Encode(&file, image.Pictures[picture.Longer(side)].Image(), &jpeg.Options{Quality: quality})
 		return bytes.Clone(file.Bytes()), err // without the buffer's spare room, which the cache would not weigh
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -108,6 +109,9 @@ type Measure struct {
 	Definition method.Definition
 	Column     Column
 }
+
+// Scale is the size of the pictures that the method signs.
+func (m Measure) Scale() picture.Scale { return m.Definition.Scale(m.Method) }
 
 // Measure builds the method of a column.
 func (x Index) Measure(ctx context.Context, column Column) (Measure, error) {
