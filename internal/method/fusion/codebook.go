@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/nearset-search/nearset/internal/base/kmeans"
 	"github.com/nearset-search/nearset/internal/base/vector"
 )
 
@@ -114,8 +116,8 @@ func (c *codebook) keys() []int32 {
 
 // learnCodebook finds the principal axes of some of the surveys' windows, and then
 // words by k-means.
-func learnCodebook(kind *windowKind, surveys []*survey, random *rand.Rand) (*codebook, error) {
-	const examples, rounds = 1 << 15, 12
+func learnCodebook(ctx context.Context, kind *windowKind, surveys []*survey, random *rand.Rand) (*codebook, error) {
+	const examples = 1 << 15
 	var room, row tallyRoom
 	room.resize(examples, kind.size)
 	for i := 0; i < examples; {
@@ -126,7 +128,7 @@ func learnCodebook(kind *windowKind, surveys []*survey, random *rand.Rand) (*cod
 		for end := i + 4; i < end; i++ {
 			x := random.IntN(columns)
 			copy(room.vectors[i*kind.size:], row.vectors[x*kind.size:][:kind.size])
-			room.gains[i], room.weights[i] = row.gains[x], 1
+			room.gains[i] = row.gains[x]
 		}
 	}
 	c := newCodebook(kind)
@@ -137,18 +139,7 @@ func learnCodebook(kind *windowKind, surveys []*survey, random *rand.Rand) (*cod
 	for word := range kind.words {
 		copy(c.words[word*pointSize:], room.points[random.IntN(examples)*pointSize:][:pointSize])
 	}
-	for range rounds {
-		tallies := make([]tally, kind.words)
-		c.count(&room, c.keys(), tallies)
-		for word, t := range tallies {
-			for d, sum := range t.sum {
-				if t.weight > 0 {
-					c.words[word*pointSize+d] = signedByte(float32(sum) / float32(t.weight))
-				}
-			}
-		}
-	}
-	return c, nil
+	return c, kmeans.Centres{Rows: c.words, Dims: pointSize}.Fit(ctx, room.points, 1)
 }
 
 func (c *codebook) learnAxes(examples windows) error {

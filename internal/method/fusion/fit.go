@@ -29,7 +29,7 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 	for _, e := range examples {
 		originals, copies = appendIfRead(originals, e.original), appendIfRead(copies, e.smallCopy)
 	}
-	m, err := learn(originals, copies, params)
+	m, err := learn(ctx, originals, copies, params)
 	if err != nil {
 		return nil, err
 	}
@@ -48,11 +48,11 @@ func smallCopy(pic *picture.Picture, slot int) *picture.Picture {
 	return picture.FromImage(picture.FromImage(pic.Image(), 56+slot*7%90).Image(), side)
 }
 
-func learn(originals, copies []*survey, params method.Params) (m *model, err error) {
+func learn(ctx context.Context, originals, copies []*survey, params method.Params) (m *model, err error) {
 	random := rand.New(rand.NewPCG(0, 1))
 	m = &model{mean: make([]float32, featureCount)}
 	for i, kind := range kinds {
-		if m.codebooks[i], err = learnCodebook(kind, originals, random); err != nil {
+		if m.codebooks[i], err = learnCodebook(ctx, kind, originals, random); err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/nearset-search/nearset/internal/base/kmeans"
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method/methodtest"
@@ -136,7 +137,7 @@ func TestSIFTMatchesThePlainVersion(t *testing.T) {
 func TestCodingMatchesThePlainVersion(t *testing.T) {
 	m := measure(methodtest.Scenes(NRS, 1)[0])
 	descriptors := denseSIFT(orientationCells(m.grey), orientationCells(m.halfGrey))
-	book := &codebook{kMeans(descriptors, descriptorSize, codewords, rand.New(rand.NewPCG(7, 8)))}
+	book := newCodebook(kmeans.Seed(descriptors, descriptorSize, codewords, rand.New(rand.NewPCG(7, 8))).Rows)
 	word := func(i int) []byte { return book.rows[i*descriptorSize:][:descriptorSize] }
 	book.eachRow(descriptors, func(x []byte, dots []int32) {
 		order := make([]int, codewords)

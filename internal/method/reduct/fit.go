@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/kmeans"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
 )
@@ -37,7 +38,11 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 		patches = append(patches, e.patches...)
 	}
 	random := rand.New(rand.NewPCG(1, 1))
-	book := &codebook{kMeans(patches, descriptorSize, codewords, random)}
+	words := kmeans.Seed(patches, descriptorSize, codewords, random)
+	if err := words.Fit(ctx, patches, 1); err != nil {
+		return nil, err
+	}
+	book := newCodebook(words.Rows)
 
 	m := model{Words: [codewords * descriptorSize]byte(book.rows)}
 	all := make([]*features, len(examples))
@@ -50,7 +55,11 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 			m.Mean[a] += value / float32(len(all)+meanPrior)
 		}
 	}
-	for _, a := range reduce(newTable(examples, all, &m.Mean, random), params.Number("radius"), params.Int("features")) {
+	t, err := newTable(ctx, examples, all, &m.Mean, random)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range reduce(t, params.Number("radius"), params.Int("features")) {
 		m.Kept[a] = true
 	}
 	return m.encode()
@@ -76,7 +85,7 @@ func collect(ctx context.Context, sample method.Sample) ([]example, error) {
 
 // newTable makes the labelled examples the objects, and their labels the classes. With
 // fewer than two labels it takes all n examples, in √(n/2) groups found by k-means.
-func newTable(examples []example, all []*features, mean *features, random *rand.Rand) table {
+func newTable(ctx context.Context, examples []example, all []*features, mean *features, random *rand.Rand) (table, error) {
 	byLabel := map[string]bool{}
 	for _, e := range examples {
 		byLabel[e.label] = true
@@ -96,9 +105,13 @@ func newTable(examples []example, all []*features, mean *features, random *rand.
 			t.classes = append(t.classes, class)
 		}
 	}
-	if len(labels) < 2 {
-		groups := int(math.Ceil(math.Sqrt(float64(len(examples)) / 2)))
-		t.classes = kMeans(t.rows, t.dims, groups, random).assign(t.rows)
+	if len(labels) >= 2 {
+		return t, nil
 	}
-	return t
+	groups := kmeans.Seed(t.rows, t.dims, int(math.Ceil(math.Sqrt(float64(len(examples))/2))), random)
+	err := groups.Fit(ctx, t.rows, 1)
+	if err == nil {
+		t.classes, err = groups.Assign(ctx, t.rows, 1)
+	}
+	return t, err
 }
