@@ -1,0 +1,74 @@
+package embedding
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/nearset-search/nearset/internal/base/vector"
+	"github.com/nearset-search/nearset/internal/method"
+)
+
+type signature struct {
+	method *Method
+	stored []byte
+	length float64
+}
+
+func (m *Method) load(stored []byte) *signature {
+	stored = m.Whole(stored)
+	return &signature{method: m, stored: stored, length: math.Sqrt(float64(max(1, vector.Dot(stored, stored))))}
+}
+
+func (s *signature) cosine(other *signature) float64 {
+	return max(-1, min(1, float64(vector.Dot(s.stored, other.stored))/(s.length*other.length)))
+}
+
+// Compare implements method.Signature.
+func (s *signature) Compare(other method.Signature) method.Score {
+	o := other.(*signature)
+	if bytes.Equal(s.stored, o.stored) {
+		return method.Score{Value: 1}
+	}
+	return method.Score{Value: scoreAt(s.distance(o))}
+}
+
+// distance is 0 for the same picture, and about 1 for unrelated ones.
+func (s *signature) distance(other *signature) float64 {
+	return (1 - s.cosine(other)) / (1 - s.method.space.Unrelated)
+}
+
+// scoreAt gives 0.99 at a distance of 0.01, 0.5 at 0.5, and 0.1 at 1.
+func scoreAt(distance float64) float32 {
+	squared := distance * distance
+	return float32(0.9999 / (1 + distance + float64(8*squared*squared)))
+}
+
+// Rerank implements method.Reranker.
+func (m *Method) Rerank(query []byte, pool [][]byte) []float32 {
+	loaded := m.load(query)
+	direct := make([]float32, len(pool))
+	for i, member := range pool {
+		direct[i] = loaded.Compare(m.load(member)).Value
+	}
+	return direct
+}
+
+// Calibrate returns the space of a sample of vectors of one length. Most pairs of a
+// collection are taken to be unrelated, unless there are too few to tell.
+func Calibrate(sample [][]float32) Space {
+	const fewest, highest = 20, 0.95
+	space := Space{Dimensions: len(sample[0])}
+	sum := make([]float32, space.Dimensions)
+	for _, values := range sample {
+		size := method.Length(values)
+		for i, value := range values {
+			sum[i] += float32(float64(value) / size)
+		}
+	}
+	// |Σv|² is the count plus the cosine of every ordered pair.
+	count, total := float64(len(sample)), method.Length(sum)
+	if mean := (total*total - count) / (count * (count - 1)); count >= fewest && mean > 0 {
+		space.Unrelated = min(mean, highest)
+	}
+	return space
+}
