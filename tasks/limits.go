@@ -1,10 +1,6 @@
 package tasks
 
-import (
-	"regexp"
-
-	"github.com/nearset-search/nearset/internal/base/problem"
-)
+import "github.com/nearset-search/nearset/internal/store/layout"
 
 // Limits on one request.
 const (
@@ -15,13 +11,5 @@ const (
 	MaxKeys     = 100_000 // keys per partial reindex
 )
 
-// Names are lower case, so that they mean the same on every file system.
-var collectionName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
-
 // CheckName reports whether name can be a collection's.
-func CheckName(name string) error {
-	if !collectionName.MatchString(name) {
-		return problem.Invalid("%q cannot name a collection; use 1 to 63 lower-case letters, digits, - and _", name)
-	}
-	return nil
-}
+func CheckName(name string) error { return layout.CheckName(name) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -38,12 +39,12 @@ func (listCollections) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	summaries, err := a.resources.Indexes.Summaries(a.ctx, names)
+	summaries, err := catalog.Summaries(a.ctx, a.resources.Indexes, names)
 	if err != nil {
 		return err
 	}
 	return show(a, struct {
-		Collections []index.Summary `json:"collections"`
+		Collections []catalog.Summary `json:"collections"`
 	}{summaries}, func(t *table) {
 		if len(summaries) == 0 {
 			note("There is no collection in %s; `nearset index SOURCE --name NAME` makes one.", a.resources.Store.Location())
@@ -68,7 +69,7 @@ func (c showCollection) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	s, err := x.Summary(a.ctx)
+	s, err := catalog.Summarise(a.ctx, x)
 	if err != nil {
 		return err
 	}

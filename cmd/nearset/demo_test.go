@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/method/registry"
-	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 func TestDemoLeavesNothingBehind(t *testing.T) {
@@ -36,7 +36,7 @@ func TestDemoLeavesNothingBehind(t *testing.T) {
 	response, err := http.Get(origin + "/v1/collections/demo")
 	harness.Check(t, err)
 	defer response.Body.Close()
-	var summary index.Summary
+	var summary catalog.Summary
 	harness.Check(t, json.NewDecoder(response.Body).Decode(&summary))
 	if summary.Images != 270 || summary.Skipped != 1 || !slices.Equal(summary.Searchable, registry.Names()) {
 		t.Errorf("the demo serves %+v", summary)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -79,7 +80,7 @@ func (b *bench) post(server string, body []byte) (answer tasks.Answer) {
 func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted int) {
 	h := s.resources()
 	snapshot := must(h.Indexes.Of("c").Snapshot(s.ctx))
-	ranker := search.Ranker{Snapshot: snapshot, Measure: must(snapshot.Choose(s.ctx, "", nil)), Budget: h.Budget}
+	ranker := search.Ranker{Snapshot: snapshot, Measure: must(measure.Choose(s.ctx, snapshot.Index(), snapshot.Manifest, "", nil)), Budget: h.Budget}
 	for turn := range 25 {
 		own, others := rowOf(turn, n), make([]int, 0, n)
 		for row := range n {

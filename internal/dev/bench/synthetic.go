@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -40,7 +41,7 @@ func (b *bench) realIndex() *realIndex {
 	check(err)
 	for row := range n {
 		r.vectors = append(r.vectors, must(snapshot.Signature(b.ctx, r.columns[0], row)))
-		r.sketches = append(r.sketches, must(snapshot.Signature(b.ctx, index.Sketches, row)))
+		r.sketches = append(r.sketches, must(snapshot.Signature(b.ctx, measure.Sketches, row)))
 	}
 	b.real = r
 	return r

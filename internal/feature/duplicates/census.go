@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -108,7 +109,7 @@ func (c *census) entry(f file) index.Entry { return c.snapshot(f).Entry(int(f.ro
 // sketch copies, so that holding one sketch does not hold the block that it is in.
 func (c *census) sketch(ctx context.Context, original int32) ([]byte, error) {
 	f := c.files[original][0]
-	stored, err := c.snapshot(f).Signature(ctx, index.Sketches, int(f.row))
+	stored, err := c.snapshot(f).Signature(ctx, measure.Sketches, int(f.row))
 	return slices.Clone(stored), err
 }
 

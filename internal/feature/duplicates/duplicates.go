@@ -11,6 +11,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
@@ -65,7 +66,7 @@ func Check(ctx context.Context, indexes *index.Library, collection string, reque
 }
 
 func checkSketches(collection string, manifest index.Manifest) error {
-	if column, _ := manifest.Column(index.Sketches.Method); column.ID != index.Sketches.ID && manifest.Images > 0 {
+	if column, _ := manifest.Column(measure.Sketches.Method); column.ID != measure.Sketches.ID && manifest.Images > 0 {
 		return problem.Conflict("collection %s was indexed by another version of nearset; reindex it", collection)
 	}
 	return nil

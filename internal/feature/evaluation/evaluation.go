@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
@@ -79,11 +80,11 @@ func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snaps
 			snapshot.Len(), len(queries), humanize.Comma(maxPairs))
 	}
 	for _, name := range methods {
-		measure, err := snapshot.Choose(ctx, name, settings[name])
+		chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, name, settings[name])
 		if err != nil {
 			return c, nil, err
 		}
-		grid, bands := matrix.Within(folder, snapshot, measure, queries)
+		grid, bands := matrix.Within(folder, snapshot, chosen, queries)
 		trials = append(trials, trial{grid, bands})
 	}
 	return c, trials, nil
@@ -91,12 +92,12 @@ func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snaps
 
 func chosenMethods(snapshot *index.Snapshot, given []string) ([]string, error) {
 	if len(given) == 0 {
-		return snapshot.Methods()[:1], nil
+		return measure.Methods(snapshot.Manifest)[:1], nil
 	}
 	var names []string
 	for _, name := range given {
 		if strings.TrimSpace(name) == "all" {
-			names = append(names, snapshot.Methods()...)
+			names = append(names, measure.Methods(snapshot.Manifest)...)
 		} else {
 			names = append(names, name)
 		}

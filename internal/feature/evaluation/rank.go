@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/store/document"
@@ -27,7 +28,7 @@ func (e *evaluator) rank(ctx context.Context, input ranking) (measures []float64
 	if r.Snapshot, err = x.SnapshotAt(ctx, input.Rows.Manifest); err != nil {
 		return nil, err
 	}
-	if r.Measure, err = x.Measure(ctx, input.Column); err != nil {
+	if r.Measure, err = measure.Of(ctx, x, input.Column); err != nil {
 		return nil, err
 	}
 	err = e.Budget.Hold(ctx, input.BandBytes(), func(ctx context.Context) error {

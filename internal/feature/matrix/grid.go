@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -53,13 +54,13 @@ type images struct {
 	Unsigned bool `json:"unsigned,omitempty"`
 }
 
-func newGrid(folder intermediate.Folder, owner string, measure index.Measure, rows, columns generation) Grid {
+func newGrid(folder intermediate.Folder, owner string, chosen measure.Measure, rows, columns generation) Grid {
 	side := func(g generation) images {
-		stored, _ := g.Column(measure.Column.Method)
-		return images{g.collection, g.Name, g.Images, stored.ID != measure.Column.ID}
+		stored, _ := g.Column(chosen.Column.Method)
+		return images{g.collection, g.Name, g.Images, stored.ID != chosen.Column.ID}
 	}
 	return Grid{
-		Folder: folder, Owner: owner, Column: measure.Column, PairCost: max(measure.Definition.PairCost, 1),
+		Folder: folder, Owner: owner, Column: chosen.Column, PairCost: max(chosen.Definition.PairCost, 1),
 		Rows: side(rows), Columns: side(columns),
 	}
 }
@@ -80,8 +81,8 @@ func (b Band) count() int {
 
 // Within returns the grid of a collection against itself, and the bands that hold the
 // wanted rows, which rise. Each band is to be read once.
-func Within(folder intermediate.Folder, snapshot *index.Snapshot, measure index.Measure, wanted []int) (g Grid, bands []Band) {
-	g = newGrid(folder, snapshot.Collection(), measure, generationOf(snapshot), generationOf(snapshot))
+func Within(folder intermediate.Folder, snapshot *index.Snapshot, chosen measure.Measure, wanted []int) (g Grid, bands []Band) {
+	g = newGrid(folder, snapshot.Collection(), chosen, generationOf(snapshot), generationOf(snapshot))
 	// Computing each pair of the collection once pays if half of its rows are wanted.
 	if g.cut(); g.Width > 0 && 2*len(wanted) >= g.Rows.Count {
 		for _, band := range g.bands() {

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/method"
@@ -39,11 +40,11 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 	if request.Top > 0 {
 		owner = columns
 	}
-	choose := func(name string, params tasks.Params) (Grid, index.Measure, error) {
-		measure, err := indexes.Of(owner.collection).Choose(ctx, owner.Manifest, name, params)
-		return newGrid(folder, owner.collection, measure, rows, columns), measure, err
+	choose := func(name string, params tasks.Params) (Grid, measure.Measure, error) {
+		chosen, err := measure.Choose(ctx, indexes.Of(owner.collection), owner.Manifest, name, params)
+		return newGrid(folder, owner.collection, chosen, rows, columns), chosen, err
 	}
-	grid, measure, err := choose(request.Method, request.Params)
+	grid, chosen, err := choose(request.Method, request.Params)
 	if err != nil {
 		return plan{}, err
 	}
@@ -57,16 +58,16 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		return p, problem.Invalid("%d matches for each of %s images are over the limit of %s in all; use a smaller --top",
 			p.matches(), humanize.Comma(int64(rows.Images)), humanize.Comma(tasks.MaxNeighbours))
 	}
-	if list := search.Shortlist(measure.Definition, columns.Methods(), columns.Images, p.Top); list != nil && !request.Exhaustive {
+	if list := search.Shortlist(chosen.Definition, measure.Methods(columns.Manifest), columns.Images, p.Top); list != nil && !request.Exhaustive {
 		scout, cheap, err := choose(list.Method, nil)
 		if err != nil {
 			return p, err
 		}
 		p.Scout, p.Shortlist = &scout, list.Size
-		p.cutRows(time.Duration(list.Size)*measure.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
-	} else if embedding, ok := measure.Method.(method.Embedding); ok {
+		p.cutRows(time.Duration(list.Size)*chosen.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
+	} else if embedding, ok := chosen.Method.(method.Embedding); ok {
 		const productsPerNanosecond = 256
-		depth, costPerCandidate := min(p.depth(measure), columns.Images), 100*time.Nanosecond
+		depth, costPerCandidate := min(p.depth(chosen), columns.Images), 100*time.Nanosecond
 		if p.Rerank {
 			costPerCandidate = 3 * time.Microsecond
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -32,8 +33,8 @@ func (g Grid) signing(side images, from int) signing {
 	return signing{g.Folder, side, search.Rows{From: from, To: min(from+signingRows, side.Count)}, g.Owner, g.Column}
 }
 
-func (e *Engine) measure(ctx context.Context, g Grid) (index.Measure, error) {
-	return e.resources.Indexes.Of(g.Owner).Measure(ctx, g.Column)
+func (e *Engine) measure(ctx context.Context, g Grid) (measure.Measure, error) {
+	return measure.Of(ctx, e.resources.Indexes.Of(g.Owner), g.Column)
 }
 
 func (e *Engine) open(ctx context.Context, side images) (*index.Snapshot, error) {
@@ -102,7 +103,7 @@ func (e *Engine) signAgain(ctx context.Context, run *runner.Run, g Grid) error {
 }
 
 func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
-	measure, err := e.resources.Indexes.Of(input.Owner).Measure(ctx, input.Column)
+	chosen, err := measure.Of(ctx, e.resources.Indexes.Of(input.Owner), input.Column)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 	records := make([][]byte, input.Rows.Len())
 	err = files.Each(ctx, len(records), func(ctx context.Context, i int) error {
 		entry := snapshot.Entry(input.Rows.From + i)
-		signature, err := e.signFile(ctx, files, entry, measure)
+		signature, err := e.signFile(ctx, files, entry, chosen)
 		if unusable, ok := errors.AsType[*source.Unusable](err); ok {
 			return problem.Conflict("cannot sign %q with the model of %s: %s; reindex %s", entry.Key, input.Owner, unusable.Reason, input.Images.Collection)
 		}
@@ -127,8 +128,8 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 	return slices.Concat(records...), err
 }
 
-func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.Entry, measure index.Measure) ([]byte, error) {
-	scale := measure.Scale()
+func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.Entry, chosen measure.Measure) ([]byte, error) {
+	scale := chosen.Scale()
 	image, _, err := files.Load(ctx, source.Object{Key: entry.Key, Version: entry.Version, Size: entry.Size}, func(source.Object) []picture.Scale { return []picture.Scale{scale} })
 	if err != nil {
 		return nil, err
@@ -136,5 +137,5 @@ func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.
 	if image.Digest != entry.Digest {
 		return nil, &source.Unusable{Reason: "it has changed since it was indexed"}
 	}
-	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return method.SignOne(ctx, measure, image.Pictures[scale]) })
+	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return method.SignOne(ctx, chosen, image.Pictures[scale]) })
 }

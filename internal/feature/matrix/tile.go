@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 // Cell is the bits of a float32 score, whose sign bit marks an estimate.
@@ -71,7 +71,7 @@ func (e *Engine) Prepare(ctx context.Context, run *runner.Run, g Grid, bands []B
 }
 
 func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
-	measure, err := e.measure(ctx, t.Grid)
+	chosen, err := e.measure(ctx, t.Grid)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +86,11 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 	width := len(columns)
 	cells := make([]Cell, len(rows)*width)
 	return cells, e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-		others := load(measure, columns)
+		others := load(chosen, columns)
 		for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
 			row := cells[i*width:][:width]
 			if !t.diagonal() {
-				compare(measure.Load(rows[i]), others, row)
+				compare(chosen.Load(rows[i]), others, row)
 				continue
 			}
 			compare(others[i], others[i:], row[i:])
@@ -102,10 +102,10 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 	})
 }
 
-func load(measure index.Measure, stored [][]byte) []method.Signature {
+func load(chosen measure.Measure, stored [][]byte) []method.Signature {
 	loaded := make([]method.Signature, len(stored))
 	for i := range loaded {
-		loaded[i] = measure.Load(stored[i])
+		loaded[i] = chosen.Load(stored[i])
 	}
 	return loaded
 }
@@ -157,7 +157,7 @@ func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell)
 }
 
 func (e *Engine) computeBand(ctx context.Context, g Grid, rows Band, band [][]Cell) error {
-	measure, err := e.measure(ctx, g)
+	chosen, err := e.measure(ctx, g)
 	if err != nil {
 		return err
 	}
@@ -173,9 +173,9 @@ func (e *Engine) computeBand(ctx context.Context, g Grid, rows Band, band [][]Ce
 		}
 		err = e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 			if loaded == nil {
-				loaded = load(measure, stored)
+				loaded = load(chosen, stored)
 			}
-			others := load(measure, theirs)
+			others := load(chosen, theirs)
 			for i, row := range band {
 				compare(loaded[i], others, row[columns.From:])
 			}

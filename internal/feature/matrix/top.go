@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/method"
-	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 // vectorLanes is how many queries the vector kernels take together.
@@ -32,9 +32,9 @@ func (s topSearch) matches() int {
 }
 
 // depth is how many of a row's best cells its matches are chosen from.
-func (s topSearch) depth(measure index.Measure) int {
+func (s topSearch) depth(chosen measure.Measure) int {
 	if s.Rerank {
-		return search.Ranker{Measure: measure}.Depth(s.Top)
+		return search.Ranker{Measure: chosen}.Depth(s.Top)
 	}
 	return s.Top
 }

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
 )
 
 // errOutgrown ends a pass that has found too many new keys for a model.
@@ -33,7 +35,7 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 			return nil, nil, err
 		}
 		old, _ := base.Column(name)
-		column := index.NewColumn(definition, params, old.Model)
+		column := measure.NewColumn(definition, params, old.Model)
 		if definition.HasModel() && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
 			unfitted, fitted = append(unfitted, len(columns)), append(fitted, name)
 		}
@@ -42,7 +44,7 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 	if len(unfitted) > 0 {
 		err = j.fitModels(ctx, columns, unfitted)
 	}
-	return append(columns, index.Sketches), fitted, err
+	return append(columns, measure.Sketches), fitted, err
 }
 
 // withCheapMethod makes sure that there is a method to draw shortlists with.
@@ -69,7 +71,7 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 		definitions[i], _ = registry.Find(columns[c].Method)
 		samplers[i] = &sampler{size: definitions[i].SampleSize}
 		if definitions[i].Supervised {
-			samplers[i].labels = j.collection.Labels
+			samplers[i].labels = (*tasks.Labels)(j.collection.Labels)
 		}
 	}
 	objects := 0
@@ -94,7 +96,7 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 		input := fitInput{Collection: j.collection.Name, Source: j.collection.Source, Method: definition.Name, Revision: definition.Revision, Params: params}
 		input.Sample, input.Labels = samplers[i].sample()
 		err := runner.Spawn(ctx, group, fitPart, input, func(model index.Ref) error {
-			columns[c] = index.NewColumn(definition, params, &index.Model{Ref: model, Labels: j.labelSum(definition), FittedOn: objects})
+			columns[c] = measure.NewColumn(definition, params, &index.Model{Ref: model, Labels: j.labelSum(definition), FittedOn: objects})
 			j.scrap = append(j.scrap, model)
 			j.run.Advance(1)
 			return nil

@@ -5,11 +5,14 @@ package reindex
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"reflect"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/job/runner"
@@ -93,7 +96,7 @@ func Define(ctx context.Context, resources *process.Resources, name string, requ
 		}
 		request.Source = location.String()
 	}
-	wanted, err := stored.Amend(request)
+	wanted, err := catalog.Amend(stored, request)
 	if err != nil {
 		return stored, source.Source{}, err
 	}
@@ -114,7 +117,7 @@ func recall(ctx context.Context, x index.Index, damage error) (collection.Collec
 	if err != nil {
 		return collection.Collection{}, damage
 	}
-	c := collection.Collection{Source: manifest.Source, Methods: manifest.Methods(), Params: map[string]map[string]string{}}
+	c := collection.Collection{Source: manifest.Source, Methods: measure.Methods(manifest), Params: map[string]map[string]string{}}
 	for _, column := range manifest.Columns {
 		c.Params[column.Method] = column.Params
 	}
@@ -134,7 +137,8 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	}
 	if base.Job == j.run.ID && len(damaged) == 0 {
 		j.tidy(ctx)
-		return base.Result, nil
+		err := json.Unmarshal(base.Result, &result)
+		return result, err
 	}
 	published := base
 	if j.request.Full || base.Source != j.collection.Source {
@@ -170,7 +174,9 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	if len(damaged) > 0 || len(update.fresh) > 0 || !describesAlike(published, next) {
 		j.run.Phase("publishing")
 		result.Generation = next.Generation
-		next.Result = result
+		if next.Result, err = json.Marshal(result); err != nil {
+			return result, err
+		}
 		if err := j.writer.Publish(ctx, next); err != nil {
 			return result, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
@@ -112,7 +113,7 @@ func TestKeysLimitTheWork(t *testing.T) {
 
 	keys := []string{"new.jpg", "new.jpg", "never.jpg", "../outside.jpg", harness.Key(2), harness.Key(3), harness.Key(4)}
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Keys: keys}), 1, 1, 1, 1)
-	if summary, _ := s.Resources.Indexes.Of("c").Summary(t.Context()); summary.Images != 9 || summary.Skipped != 1 {
+	if summary, _ := catalog.Summarise(t.Context(), s.Resources.Indexes.Of("c")); summary.Images != 9 || summary.Skipped != 1 {
 		t.Fatalf("the collection is %+v", summary)
 	}
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 1, 9, 0, 1)
@@ -142,7 +143,7 @@ func TestEveryMethodWorksOnTinyCollections(t *testing.T) {
 	s := harness.Start(t)
 	for name, count := range map[string]int{"empty": 0, "one": 1, "five": 5} {
 		wantCounts(t, s.Index(t, name, tasks.IndexRequest{Source: harness.Pictures(t, count), Methods: []string{"all"}}), count, 0, 0, 0)
-		summary, err := s.Resources.Indexes.Of(name).Summary(t.Context())
+		summary, err := catalog.Summarise(t.Context(), s.Resources.Indexes.Of(name))
 		harness.Check(t, err)
 		for _, method := range summary.Methods {
 			matches := ranking(t, s, name, method)

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
@@ -70,12 +71,12 @@ func (h handlers) sign(ctx context.Context, input signInput) (output signOutput,
 	signers := make([]signer, len(input.Columns))
 	for c, column := range input.Columns {
 		signers[c] = signer{scale: picture.Longer(sketch.Side), sign: signSketches, added: slices.Contains(input.Added, column.ID)}
-		if column.ID != index.Sketches.ID {
-			measure, err := x.Measure(ctx, column)
+		if column.ID != measure.Sketches.ID {
+			chosen, err := measure.Of(ctx, x, column)
 			if err != nil {
 				return output, err
 			}
-			signers[c].scale, signers[c].sign = measure.Scale(), measure.Sign
+			signers[c].scale, signers[c].sign = chosen.Scale(), chosen.Sign
 		}
 	}
 

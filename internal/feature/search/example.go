@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -24,7 +25,7 @@ type example struct {
 
 // resolve signs an example with each measure, or finds its stored signatures.
 // snapshot may be nil if the example has no key.
-func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...index.Measure) (e example, err error) {
+func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...measure.Measure) (e example, err error) {
 	e.row = noRow
 	if given.Key == "" {
 		e.probes, err = sign(ctx, resources, given.Image, given.Region, measures)
@@ -43,8 +44,8 @@ func resolve(ctx context.Context, resources *process.Resources, snapshot *index.
 		})
 		return e, err
 	}
-	for _, measure := range measures {
-		probe, err := Ranker{Snapshot: snapshot, Measure: measure}.Probe(ctx, e.row)
+	for _, chosen := range measures {
+		probe, err := Ranker{Snapshot: snapshot, Measure: chosen}.Probe(ctx, e.row)
 		if err != nil {
 			return e, err
 		}
@@ -71,18 +72,18 @@ func Original(ctx context.Context, resources *process.Resources, snapshot *index
 	return err
 }
 
-func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []index.Measure) ([]Probe, error) {
+func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []measure.Measure) ([]Probe, error) {
 	var scales []picture.Scale
-	for _, measure := range measures {
-		scales = append(scales, measure.Scale())
+	for _, chosen := range measures {
+		scales = append(scales, chosen.Scale())
 	}
 	image, err := resources.Loader.Decode(ctx, data, (*picture.Region)(region), scales)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the image: %w", err)
 	}
 	return source.Isolate(ctx, resources.Loader, 0, func() (probes []Probe, _ error) {
-		for _, measure := range measures {
-			signature, err := method.SignOne(ctx, measure, image.Pictures[measure.Scale()])
+		for _, chosen := range measures {
+			signature, err := method.SignOne(ctx, chosen, image.Pictures[chosen.Scale()])
 			if err != nil {
 				return nil, err
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -36,7 +37,7 @@ type ExplainedMatch struct {
 
 // Load returns the signatures of some examples, and the name of their method.
 func Load(ctx context.Context, resources *process.Resources, choice Choice, examples ...tasks.Example) (name string, signatures []method.Signature, err error) {
-	snapshot, measure, err := choose(ctx, resources, choice)
+	snapshot, chosen, err := choose(ctx, resources, choice)
 	if err != nil {
 		return "", nil, err
 	}
@@ -44,46 +45,46 @@ func Load(ctx context.Context, resources *process.Resources, choice Choice, exam
 		if err := (tasks.Query{Example: given}).Validate(); err != nil {
 			return "", nil, err
 		}
-		e, err := resolve(ctx, resources, snapshot, given, measure)
+		e, err := resolve(ctx, resources, snapshot, given, chosen)
 		if err != nil {
 			return "", nil, err
 		}
-		signatures = append(signatures, measure.Load(e.probes[0].Signature))
+		signatures = append(signatures, chosen.Load(e.probes[0].Signature))
 	}
-	return measure.Definition.Name, signatures, nil
+	return chosen.Definition.Name, signatures, nil
 }
 
-func choose(ctx context.Context, resources *process.Resources, choice Choice) (*index.Snapshot, index.Measure, error) {
+func choose(ctx context.Context, resources *process.Resources, choice Choice) (*index.Snapshot, measure.Measure, error) {
 	if choice.Collection == "" {
-		measure, err := genericMeasure(ctx, cmp.Or(choice.Method, registry.Default), choice.Params)
-		return nil, measure, err
+		chosen, err := genericMeasure(ctx, cmp.Or(choice.Method, registry.Default), choice.Params)
+		return nil, chosen, err
 	}
 	if err := tasks.CheckName(choice.Collection); err != nil {
-		return nil, index.Measure{}, err
+		return nil, measure.Measure{}, err
 	}
 	snapshot, err := resources.Indexes.Of(choice.Collection).Snapshot(ctx)
 	if err != nil {
-		return nil, index.Measure{}, err
+		return nil, measure.Measure{}, err
 	}
-	measure, err := snapshot.Choose(ctx, choice.Method, choice.Params)
-	return snapshot, measure, err
+	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, choice.Method, choice.Params)
+	return snapshot, chosen, err
 }
 
-func genericMeasure(ctx context.Context, name string, given tasks.Params) (index.Measure, error) {
+func genericMeasure(ctx context.Context, name string, given tasks.Params) (measure.Measure, error) {
 	settings, err := registry.Assign([]string{name}, given)
 	if err != nil {
-		return index.Measure{}, err
+		return measure.Measure{}, err
 	}
 	definition, params, err := registry.Resolve(name, settings[name])
 	if err != nil {
-		return index.Measure{}, err
+		return measure.Measure{}, err
 	}
 	model, err := registry.GenericModel(ctx, definition, params)
 	if err != nil {
-		return index.Measure{}, err
+		return measure.Measure{}, err
 	}
 	built, err := definition.New(params, model)
-	return index.Measure{Method: built, Definition: definition}, err
+	return measure.Measure{Method: built, Definition: definition}, err
 }
 
 // Compared scores a pair of signatures of the named method.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
@@ -165,9 +166,9 @@ func (h handlers) scan(ctx context.Context, input scanInput) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	measure, err := x.Measure(ctx, input.Column)
+	chosen, err := measure.Of(ctx, x, input.Column)
 	if err != nil {
 		return nil, err
 	}
-	return Ranker{snapshot, measure, h.bulk.Budget}.Scan(ctx, input.Probe, input.Rows, input.Count)
+	return Ranker{snapshot, chosen, h.bulk.Budget}.Scan(ctx, input.Probe, input.Rows, input.Count)
 }

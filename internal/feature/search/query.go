@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -58,16 +59,16 @@ type plan struct {
 }
 
 func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, query tasks.Query, scan scanner) (*plan, error) {
-	measure, err := snapshot.Choose(ctx, query.Method, query.Params)
+	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, query.Method, query.Params)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Ranker: Ranker{snapshot, measure, resources.Budget}, scan: scan, liked: len(query.Positives())}
+	p := &plan{Ranker: Ranker{snapshot, chosen, resources.Budget}, scan: scan, liked: len(query.Positives())}
 	p.rows.From, p.rows.To = snapshot.Range(query.Prefix)
-	measures := []index.Measure{measure}
+	measures := []measure.Measure{chosen}
 
-	if list := Shortlist(measure.Definition, snapshot.Methods(), p.rows.Len(), query.K); list != nil && !query.Exhaustive {
-		cheap, err := snapshot.Choose(ctx, list.Method, nil)
+	if list := Shortlist(chosen.Definition, measure.Methods(snapshot.Manifest), p.rows.Len(), query.K); list != nil && !query.Exhaustive {
+		cheap, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, list.Method, nil)
 		if err != nil {
 			return nil, err
 		}

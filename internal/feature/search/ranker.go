@@ -11,6 +11,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/budget"
 	"github.com/nearset-search/nearset/internal/base/vector"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -30,7 +31,7 @@ const (
 // Ranker ranks the images of one generation by one method.
 type Ranker struct {
 	Snapshot *index.Snapshot
-	Measure  index.Measure
+	Measure  measure.Measure
 	Budget   *budget.Budget
 }
 

@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/server/api"
-	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -85,7 +85,7 @@ func TestFromCollectionToAnswer(t *testing.T) {
 	for _, name := range []string{"x.txt", "y.txt", "z.txt"} {
 		harness.Write(t, s.folder, name, []byte("text"))
 	}
-	want[index.Summary](t, 200, s.call("PUT", "/v1/collections/c", `{"source":`+quote(s.folder)+`,"methods":["cch","tnm"]}`))
+	want[catalog.Summary](t, 200, s.call("PUT", "/v1/collections/c", `{"source":`+quote(s.folder)+`,"methods":["cch","tnm"]}`))
 	wantProblem(t, 409, "no index yet", s.call("POST", "/v1/collections/c/search", `{"key":"a"}`))
 	if result := finish[tasks.IndexResult](s, s.call("POST", "/v1/collections/c/index", "")); result.Indexed != 13 || result.Skipped != 3 {
 		t.Fatalf("got %+v", result)

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/feature/reindex"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -31,8 +32,8 @@ func (s *server) collectionRoutes() {
 	route(s, huma.Operation{
 		OperationID: "get-collection", Method: http.MethodGet, Path: collectionPath, Tags: tags,
 		Summary: "Show a collection and its index",
-	}, func(ctx context.Context, in *Named) (*reply[index.Summary], error) {
-		return replyWith(s.Resources.Indexes.Of(in.Name).Summary(ctx))
+	}, func(ctx context.Context, in *Named) (*reply[catalog.Summary], error) {
+		return replyWith(catalog.Summarise(ctx, s.Resources.Indexes.Of(in.Name)))
 	})
 	route(s, huma.Operation{
 		OperationID: "delete-collection", Method: http.MethodDelete, Path: collectionPath, Tags: tags,
@@ -57,8 +58,8 @@ func (s *server) collectionRoutes() {
 
 // CollectionPage is one page of the collections.
 type CollectionPage struct {
-	Collections []index.Summary `json:"collections"`
-	Sources     []string        `json:"sources" doc:"New collections may be made from these, and from what is below them."`
+	Collections []catalog.Summary `json:"collections"`
+	Sources     []string          `json:"sources" doc:"New collections may be made from these, and from what is below them."`
 	Page
 }
 
@@ -73,7 +74,7 @@ func (s *server) listCollections(ctx context.Context, in *Paging) (*reply[Collec
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name <= in.After })
 	names, page.Page = cut(names, *in, func(name string) string { return name })
-	page.Collections, err = s.Resources.Indexes.Summaries(ctx, names)
+	page.Collections, err = catalog.Summaries(ctx, s.Resources.Indexes, names)
 	return replyWith(page, err)
 }
 
@@ -89,7 +90,7 @@ type CollectionSettings struct {
 func (s *server) putCollection(ctx context.Context, in *struct {
 	Named
 	Body CollectionSettings
-}) (*reply[index.Summary], error) {
+}) (*reply[catalog.Summary], error) {
 	if err := s.allow(in.Body.Source); err != nil {
 		return nil, err
 	}
@@ -104,7 +105,7 @@ func (s *server) putCollection(ctx context.Context, in *struct {
 	if _, _, err := reindex.Define(ctx, s.Resources, in.Name, request); err != nil {
 		return nil, err
 	}
-	return replyWith(s.Resources.Indexes.Of(in.Name).Summary(ctx))
+	return replyWith(catalog.Summarise(ctx, s.Resources.Indexes.Of(in.Name)))
 }
 
 func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name string, request tasks.IndexRequest) error {
@@ -116,7 +117,7 @@ func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name
 	}
 	c, err := collection.Load(ctx, indexes.Store(), name)
 	if err == nil {
-		_, err = c.Amend(request)
+		_, err = catalog.Amend(c, request)
 	}
 	if index.IsDamage(err) {
 		return nil // the job repairs it

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 )
 
 // TestLifeOfACollection gives the token as a browser does, and starts with no worker.
@@ -56,7 +57,7 @@ func TestLifeOfACollection(t *testing.T) {
 	b.clickOn(`$("[value=itrcts]")`)
 	b.click("Reindex")
 	b.await(`!$(".skips") && says("12 indexed, 0 unchanged")`)
-	summary, err := s.Resources.Indexes.Of("photos").Summary(t.Context())
+	summary, err := catalog.Summarise(t.Context(), s.Resources.Indexes.Of("photos"))
 	if got := strings.Join(summary.Searchable, " "); err != nil || got != "cch itrcts" {
 		t.Errorf("the index has %q, %v", got, err)
 	}

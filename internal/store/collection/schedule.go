@@ -9,10 +9,8 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
-// noSchedule takes a collection's schedule away.
-const noSchedule = "off"
-
-func parseSchedule(text string) (cron.Schedule, error) {
+// ParseSchedule reads a schedule as users write it.
+func ParseSchedule(text string) (cron.Schedule, error) {
 	// cron panics at a time zone with nothing after it.
 	if strings.Contains(text, " ") || !strings.Contains(text, "TZ=") {
 		if schedule, err := cron.ParseStandard(text); err == nil && !schedule.Next(time.Now()).IsZero() {
@@ -24,6 +22,6 @@ func parseSchedule(text string) (cron.Schedule, error) {
 
 // Due reports whether the collection's schedule has a time after last that is not after now.
 func (c Collection) Due(last, now time.Time) bool {
-	schedule, err := parseSchedule(c.Schedule)
+	schedule, err := ParseSchedule(c.Schedule)
 	return err == nil && !schedule.Next(last.UTC()).After(now)
 }

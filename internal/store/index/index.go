@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/base/cache"
-	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -35,7 +34,7 @@ type Library struct {
 	blocks    *cache.Cache[Block]
 	snapshots *cache.Cache[*Snapshot]
 	latest    *cache.Cache[string] // by collection, the name of the snapshot last opened
-	methods   *cache.Cache[method.Method]
+	built     *cache.Cache[built]
 }
 
 // NewLibrary returns a library that keeps keys and signatures in pool.
@@ -45,8 +44,26 @@ func NewLibrary(store storage.Bucket, pool *cache.Pool) *Library {
 		blocks:    cache.New(pool, Block.size),
 		snapshots: cache.New(pool, (*Snapshot).size),
 		latest:    cache.Counted[string](32),
-		methods:   cache.Counted[method.Method](32),
+		built:     cache.New(pool, func(b built) int64 { return b.bytes }),
 	}
+}
+
+// built is something that a caller has made of stored objects.
+type built struct {
+	value any
+	bytes int64
+}
+
+// Cached returns what build makes of stored objects, such as a method of its model, and
+// keeps it while there is room for that many bytes. Equal keys must mean equal values.
+func Cached[T any](ctx context.Context, x Index, key string, bytes int64, build func() (T, error)) (T, error) {
+	const overhead = 1 << 10
+	kept, err := x.built.Load(ctx, key, func() (built, error) {
+		value, err := build()
+		return built{value, bytes + overhead}, err
+	})
+	value, _ := kept.value.(T)
+	return value, err
 }
 
 // Store returns the bucket that the indexes are in.
@@ -60,6 +77,9 @@ type Index struct {
 
 // Of returns the index of a collection, whose name the caller has checked.
 func (l *Library) Of(collection string) Index { return Index{l, collection} }
+
+// Collection names the collection.
+func (x Index) Collection() string { return x.collection }
 
 func (x Index) key(folder, name string) string {
 	return "indexes/" + x.collection + "/" + folder + name
@@ -94,9 +114,9 @@ func (x Index) WriteData(ctx context.Context, data []byte) (Ref, error) {
 	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), data)
 }
 
-// readData returns a data object or a *document.DamagedError, and tells the next
+// ReadData returns a data object or a *document.DamagedError, and tells the next
 // index job about the damage.
-func (x Index) readData(ctx context.Context, ref Ref) ([]byte, error) {
+func (x Index) ReadData(ctx context.Context, ref Ref) ([]byte, error) {
 	key := x.key(dataFolder, ref.SHA256)
 	data, _, err := storage.ReadAll(ctx, x.store, key, ref.Size)
 	switch {
@@ -119,7 +139,7 @@ type blockRef struct {
 }
 
 func (x Index) readBlock(ctx context.Context, ref blockRef) (Block, error) {
-	data, err := x.readData(ctx, ref.Ref)
+	data, err := x.ReadData(ctx, ref.Ref)
 	if err != nil {
 		return Block{}, err
 	}

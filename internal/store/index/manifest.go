@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -12,7 +13,6 @@ import (
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
-	"github.com/nearset-search/nearset/tasks"
 )
 
 // ErrUnpublished says that a collection exists, but no index job on it has succeeded.
@@ -22,8 +22,8 @@ var ErrUnpublished = errors.New("has no index yet")
 type Manifest struct {
 	Name string `json:"-"`
 
-	Job    string            `json:"job"`
-	Result tasks.IndexResult `json:"result"` // the job's, should it die before it can say so
+	Job    string          `json:"job"`
+	Result json.RawMessage `json:"result,omitempty"` // the job's, should it die before it can say so
 
 	Generation int64     `json:"generation"`
 	Published  time.Time `json:"published"`

@@ -75,7 +75,7 @@ func (w *Writer) unsoundData(ctx context.Context, m Manifest, published storage.
 	unsound := map[string]bool{}
 	return unsound, inParallel(ctx, len(suspects), func(ctx context.Context, i int) error {
 		reading <- struct{}{}
-		_, err := w.readData(ctx, suspects[i])
+		_, err := w.ReadData(ctx, suspects[i])
 		<-reading
 		if !IsDamage(err) {
 			return err

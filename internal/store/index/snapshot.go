@@ -116,10 +116,8 @@ func (s *Snapshot) size() int64 {
 // Collection names the collection.
 func (s *Snapshot) Collection() string { return s.index.collection }
 
-// Choose is Index.Choose for this generation.
-func (s *Snapshot) Choose(ctx context.Context, method string, params map[string]string) (Measure, error) {
-	return s.index.Choose(ctx, s.Manifest, method, params)
-}
+// Index returns the index that this is a generation of.
+func (s *Snapshot) Index() Index { return s.index }
 
 // Len is the number of images.
 func (s *Snapshot) Len() int { return s.rows }
@@ -230,4 +228,59 @@ func (s *Snapshot) ahead(runs []run, column Column) []blockRef {
 		refs = append(refs, ref)
 	}
 	return refs
+}
+
+// EntryAt describes the image of a row.
+func (s *Snapshot) EntryAt(_ context.Context, row int) (Entry, error) { return s.Entry(row), nil }
+
+// EntriesAt describes the images of some rows, in the order given.
+func (s *Snapshot) EntriesAt(_ context.Context, rows []int) ([]Entry, error) {
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = s.Entry(row)
+	}
+	return entries, nil
+}
+
+// Entries yields the images of from ≤ row < to, in order.
+func (s *Snapshot) Entries(_ context.Context, from, to int) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for row := from; row < to; row++ {
+			if !yield(s.Entry(row), nil) {
+				return
+			}
+		}
+	}
+}
+
+// Keys returns the keys of from ≤ row < to.
+func (s *Snapshot) Keys(ctx context.Context, from, to int) ([]string, error) {
+	keys := make([]string, 0, max(0, to-from))
+	for entry, err := range s.Entries(ctx, from, to) {
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, entry.Key)
+	}
+	return keys, nil
+}
+
+// RowsWithPrefix returns the rows, from ≤ row < to, whose keys start with prefix.
+func (s *Snapshot) RowsWithPrefix(_ context.Context, prefix string) (from, to int, err error) {
+	from, to = s.Range(prefix)
+	return from, to, nil
+}
+
+// RowsBefore counts the images whose keys are below key.
+func (s *Snapshot) RowsBefore(_ context.Context, key string) (int, error) { return s.Rank(key), nil }
+
+// SignaturesAt returns the signatures of some rows in a column, in the order given.
+func (s *Snapshot) SignaturesAt(ctx context.Context, column Column, rows []int) (signatures [][]byte, err error) {
+	signatures = make([][]byte, len(rows))
+	for i, row := range rows {
+		if signatures[i], err = s.Signature(ctx, column, row); err != nil {
+			return nil, err
+		}
+	}
+	return signatures, nil
 }

@@ -1,0 +1,45 @@
+package measure
+
+import (
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/engine/source"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/sketch"
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+// Sketches is the column that duplicates are found with.
+var Sketches = builtinColumn("sketch", sketch.Revision)
+
+// Builtin is a column that every index has, and that cannot be searched with.
+type Builtin struct {
+	Column index.Column
+
+	// Scale is the picture that Make needs. It is zero if the file's facts are enough.
+	Scale picture.Scale
+
+	// Make returns the column's value for an image, never empty.
+	Make func(image *source.Image) []byte
+}
+
+// Builtins is the one list of them. The next index job fills a column that is added
+// here, or whose revision has changed.
+var Builtins = []Builtin{
+	fromPicture(Sketches, sketch.Side, sketch.Make),
+}
+
+func builtinColumn(name string, revision int) index.Column {
+	return NewColumn(method.Definition{Name: name, Revision: revision}, nil, nil)
+}
+
+func fromPicture(column index.Column, side int, describe func(*picture.Picture) []byte) Builtin {
+	scale := picture.Longer(side)
+	return Builtin{Column: column, Scale: scale, Make: func(image *source.Image) []byte { return describe(image.Pictures[scale]) }}
+}
+
+// IsMethod reports whether a column can be searched with.
+func IsMethod(column index.Column) bool {
+	return !slices.ContainsFunc(Builtins, func(b Builtin) bool { return b.Column.Method == column.Method })
+}
