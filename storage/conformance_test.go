@@ -52,10 +52,13 @@ func conform(t *testing.T, at opener) {
 		"cancel":    testCancel,
 		"sizes":     testSizes,
 		"atomic":    testAtomicPut,
+		"ranges":    testRanges,
 		"sweep":     testDeleteAll,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, at(t, name)) })
 	}
+	t.Run("identity", func(t *testing.T) { testIdentity(t, at) })
+	t.Run("move", func(t *testing.T) { testMove(t, at) })
 	t.Run("confined", func(t *testing.T) { testConfined(t, at) })
 }
 
@@ -186,6 +189,53 @@ func testSizes(t *testing.T, b storage.Bucket) {
 	if object.Size != 5 {
 		t.Errorf("the refused object is described as %+v", object)
 	}
+}
+
+func testRanges(t *testing.T, b storage.Bucket) {
+	const content = "0123456789"
+	fill(t, b, content)
+	for _, r := range [][2]int64{{0, 1}, {0, 10}, {3, 4}, {9, 1}, {4, 0}} {
+		got, err := storage.ReadRange(t.Context(), b, content, r[0], r[1])
+		if err != nil || string(got) != content[r[0]:r[0]+r[1]] {
+			t.Errorf("range %v gave %q, error %v", r, got, err)
+		}
+	}
+	for _, r := range [][2]int64{{0, 11}, {8, 3}, {10, 1}, {50, 5}, {-1, 2}, {1, 1 << 50}} {
+		_, err := storage.ReadRange(t.Context(), b, content, r[0], r[1])
+		wantError(t, err, storage.ErrRange)
+	}
+	_, err := storage.ReadRange(t.Context(), b, "absent", 0, 1)
+	wantError(t, err, storage.ErrNotFound)
+}
+
+func identify(t *testing.T, b storage.Bucket, key string) storage.Identity {
+	t.Helper()
+	identity, err := b.Identify(t.Context(), key)
+	check(t, err)
+	return identity
+}
+
+func testIdentity(t *testing.T, at opener) {
+	outer, inner := at(t, "identity"), at(t, "identity/inner")
+	fill(t, inner, "a")
+	check(t, storage.WriteAll(t.Context(), outer, "a", []byte("a")))
+	if a := identify(t, inner, "a"); !a.SameFile(identify(t, outer, "inner/a")) || a.SameFile(identify(t, outer, "a")) || a.Links != 1 {
+		t.Errorf("%+v must be inner/a, and not its copy", a)
+	}
+}
+
+func testMove(t *testing.T, at opener) {
+	from, to := at(t, "move/from"), at(t, "move/to")
+	const key = "a b+%/é.jpg"
+	fill(t, from, key, "second")
+	check(t, storage.Move(t.Context(), from, key, to, "deep/"+key))
+	wantError(t, storage.Move(t.Context(), from, "second", to, "deep/"+key), storage.ErrExists)
+	wantError(t, storage.Move(t.Context(), from, "second", from, "second"), storage.ErrExists)
+	wantError(t, storage.Move(t.Context(), from, key, to, "other"), storage.ErrNotFound)
+	wantError(t, storage.Move(t.Context(), from, "second", to, "../out"), storage.ErrDenied)
+	wantKeys(t, from, "", "", "second")
+	wantKeys(t, to, "", "", "deep/"+key)
+	wantContent(t, to, "deep/"+key, key)
 }
 
 func testAtomicPut(t *testing.T, b storage.Bucket) {

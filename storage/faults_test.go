@@ -82,7 +82,10 @@ func testPassingFault(t *testing.T, proxy *testenv.Proxy, fault testenv.Fault, c
 		keys []string
 	)
 	survive("PUT", func() error { return storage.WriteAll(ctx, b, "key", []byte(content)) })
-	survive("HEAD", func() error { _, err := b.Stat(ctx, "key"); return err })
+	proxy.Inject(once(fault, func(r *http.Request) bool { return r.Method == "HEAD" }))
+	_, err := b.Stat(ctx, "key")
+	check(t, err)
+	survive("GET", func() error { _, err := storage.ReadRange(ctx, b, "key", 5, 1000); return err })
 	survive("GET", func() (err error) { data, _, err = storage.ReadAll(ctx, b, "key", roomy); return err })
 	survive("GET", func() (err error) { keys, err = keysOf(b.List(ctx, "", "")); return err })
 	survive("DELETE", func() error { return b.Delete(ctx, "key") })

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,11 +11,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // folder is a Bucket whose objects are regular files. A symbolic link is listed, so
@@ -45,38 +41,56 @@ func (f folder) confined(ctx context.Context, operation func(*os.Root) error) er
 
 var errNoFolder = fmt.Errorf("%w; check the path, and that its disk is mounted", ErrNoBucket)
 
+func (f folder) pathOf(key string) string { return filepath.Join(f.path, key) }
+
 func (f folder) Stat(ctx context.Context, key string) (object Object, err error) {
 	err = f.confined(ctx, func(root *os.Root) error {
 		info, err := find(root, key)
 		if err == nil {
-			object = describeFile(key, info)
+			object = f.describe(key, info)
 		}
 		return err
 	})
 	return object, f.Location().failure(key, err)
 }
 
-func (f folder) Open(ctx context.Context, key string) (body io.ReadCloser, object Object, err error) {
+func (f folder) Open(ctx context.Context, key string) (io.ReadCloser, Object, error) {
+	file, info, err := f.openFile(ctx, key)
+	if err != nil {
+		return nil, Object{}, err
+	}
+	return file, f.describe(key, info), nil
+}
+
+func (f folder) OpenRange(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	file, info, err := f.openFile(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if length > info.Size()-offset {
+		_ = file.Close()
+		return nil, f.Location().failure(key, ErrRange)
+	}
+	return section{io.NewSectionReader(file, offset, length), file}, nil
+}
+
+func (f folder) openFile(ctx context.Context, key string) (file *os.File, info fs.FileInfo, err error) {
 	err = f.confined(ctx, func(root *os.Root) error {
-		info, err := find(root, key)
-		if err != nil {
+		if info, err = find(root, key); err != nil {
 			return err
 		}
-		if !info.Mode().IsRegular() {
+		if isLink(info) {
 			return ErrLink
 		}
-		file, err := root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may have become a FIFO since
-		if err != nil {
+		if file, err = root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil { // it may have become a FIFO since
 			return err
 		}
 		if info, err = objectInfo(file.Stat()); err != nil {
 			_ = file.Close()
-			return err
 		}
-		body, object = file, describeFile(key, info)
-		return nil
+		return err
 	})
-	return body, object, f.Location().failure(key, err)
+	return file, info, f.Location().failure(key, err)
 }
 
 func find(root *os.Root, key string) (fs.FileInfo, error) {
@@ -94,25 +108,21 @@ func objectInfo(info fs.FileInfo, err error) (fs.FileInfo, error) {
 	return info, err
 }
 
-func isObject(info fs.FileInfo) bool { return info.Mode().Type()&^fs.ModeSymlink == 0 }
-
-func validFileKey(key string) bool {
-	return validKey(key) && filepath.IsLocal(key) && !strings.Contains(key, "//") && !isUnfinished(path.Base(key))
+// isObject passes irregular files, which is what OneDrive's are on Windows.
+func isObject(info fs.FileInfo) bool {
+	return info.Mode().Type()&^(fs.ModeSymlink|fs.ModeIrregular) == 0
 }
 
-func describeFile(key string, info fs.FileInfo) Object {
-	changed, inode := changeStamp(info)
-	stamp := make([]byte, 0, 32)
-	for _, field := range [...]int64{info.Size(), info.ModTime().UnixNano(), changed, int64(inode)} {
-		stamp = binary.LittleEndian.AppendUint64(stamp, uint64(field))
-	}
-	return Object{Key: key, Size: info.Size(), Version: strconv.FormatUint(xxhash.Sum64(stamp), 36), Modified: info.ModTime()}
+// validFileKey reports whether a key is the one plain path of a file in the folder.
+func validFileKey(key string) bool {
+	native := filepath.FromSlash(key)
+	return key != "." && filepath.IsLocal(native) && filepath.Clean(native) == native && !strings.Contains(key, "\x00") && !isUnfinished(path.Base(key))
 }
 
 func (f folder) List(ctx context.Context, prefix, after string) iter.Seq2[Object, error] {
-	return listing(ctx, f.Location(), func(visit func(Object) error) error {
+	return listing(ctx, f.Location(), func(visit visitor) error {
 		return f.confined(ctx, func(root *os.Root) error {
-			read := level(func(prefix string) ([]Object, error) { return readLevel(ctx, root, prefix, after) })
+			read := level(func(prefix string) ([]Object, error) { return f.readLevel(ctx, root, prefix, after) })
 			if err := read.walk(prefix, after, visit); err != nil {
 				return err
 			}
@@ -122,7 +132,7 @@ func (f folder) List(ctx context.Context, prefix, after string) iter.Seq2[Object
 	})
 }
 
-func readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Object, error) {
+func (f folder) readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Object, error) {
 	parent, stem := path.Split(prefix)
 	if parent != "" && !validFileKey(strings.TrimSuffix(parent, "/")) {
 		return nil, nil
@@ -131,8 +141,11 @@ func readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Obje
 	if isAbsent(err) {
 		return nil, nil
 	}
+	if err != nil && parent != "" {
+		return nil, &FolderError{Prefix: parent, Err: fileCause(err)}
+	}
 	if err != nil {
-		return nil, fmt.Errorf("folder %q: %w", path.Clean(parent), fileCause(err))
+		return nil, err
 	}
 	defer dir.Close()
 
@@ -145,15 +158,12 @@ func readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Obje
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		info, err := dir.Lstat(name)
-		switch {
+		switch info, err := dir.Lstat(name); {
 		case isAbsent(err):
-		case err != nil:
-			return nil, fmt.Errorf("%q: %w", key, fileCause(err))
-		case info.IsDir():
+		case err != nil || info.IsDir(): // what cannot be examined, such as a dead mount, fails again as a folder
 			entries = append(entries, Object{Key: key + "/"})
 		case isObject(info):
-			entries = append(entries, describeFile(key, info))
+			entries = append(entries, f.describe(key, info))
 		}
 	}
 	return entries, nil

@@ -3,6 +3,7 @@
 package storage_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -97,9 +98,9 @@ func TestVanishedFolderIsNeverEmpty(t *testing.T) {
 	wantError(t, err, storage.ErrNoBucket)
 }
 
-func TestUnreadableSubfolderEndsTheListing(t *testing.T) {
+func TestAListingNamesAnUnreadableSubfolderAndGoesOn(t *testing.T) {
 	b := enterFolder(t)
-	fill(t, b, "a", "locked/b")
+	fill(t, b, "a", "locked/b", "z")
 	check(t, os.Chmod(".", 0o755))
 	check(t, os.Chmod("..", 0o755))
 	check(t, os.Chmod("locked", 0))
@@ -111,6 +112,49 @@ func TestUnreadableSubfolderEndsTheListing(t *testing.T) {
 	}
 	_, err := keysOf(b.List(t.Context(), "", ""))
 	wantError(t, err, storage.ErrDenied, `"locked"`)
+
+	var seen []string
+	for object, err := range b.List(t.Context(), "", "") {
+		if unreadable, ok := errors.AsType[*storage.FolderError](err); ok {
+			object.Key = unreadable.Prefix
+		}
+		seen = append(seen, object.Key)
+	}
+	if fmt.Sprint(seen) != "[a locked/ z]" {
+		t.Errorf("listed %q", seen)
+	}
+}
+
+func TestContentSurvivesARenameAndAChangeOfMode(t *testing.T) {
+	b := enterFolder(t)
+	fill(t, b, "old")
+	before := wantContent(t, b, "old", "old")
+	check(t, os.Rename("old", `.\new`))
+	check(t, os.Chmod(`.\new`, 0o444))
+	check(t, os.Link(`.\new`, "link"))
+	if after := wantContent(t, b, `.\new`, "old"); after.Content != before.Content || after.Access == before.Access {
+		t.Errorf("%+v became %+v", before, after)
+	}
+	if link := identify(t, b, "link"); link.Links != 2 || !link.SameFile(identify(t, b, `.\new`)) {
+		t.Errorf("a hard link is %+v", link)
+	}
+}
+
+func TestMoveBetweenDisksKeepsTheFile(t *testing.T) {
+	other, err := os.MkdirTemp("/dev/shm", "nearset-test-")
+	if err != nil {
+		t.Skip("needs a second file system")
+	}
+	t.Cleanup(func() { check(t, os.RemoveAll(other)) })
+	from, to := enterFolder(t), open(t, other)
+	fill(t, from, "a", "b")
+	check(t, os.Chtimes("a", time.Time{}, time.Unix(1e9, 0)))
+	check(t, storage.Move(t.Context(), from, "a", to, "x/a"))
+	wantError(t, storage.Move(t.Context(), from, "b", to, "x/a"), storage.ErrExists)
+	if moved := wantContent(t, to, "x/a", "a"); moved.Modified.Unix() != 1e9 {
+		t.Errorf("it was modified at %v", moved.Modified)
+	}
+	wantNames(t, "b")
 }
 
 // noSpace makes a copy fail as it does on a full disk.

@@ -20,10 +20,25 @@ const unfinishedPrefix = ".nearset-unfinished-"
 
 func isUnfinished(name string) bool { return strings.HasPrefix(name, unfinishedPrefix) }
 
+const (
+	ownerOnly fs.FileMode = 0o700
+	everyone  fs.FileMode = 0o007
+	anyFile   fs.FileMode = 0o666
+)
+
+// newMode is the mode of what is written: the owner's alone, unless the top folder
+// has been given to a group and closed to everyone else.
+func newMode(root *os.Root) fs.FileMode {
+	if top, err := root.Stat("."); err == nil && top.Mode()&everyone == 0 {
+		return top.Mode().Perm() | ownerOnly
+	}
+	return ownerOnly
+}
+
 // prepare makes the folder, and clears away what killed writers left in it.
 func (f folder) prepare() error {
 	const abandonedAfter = time.Hour
-	if err := os.MkdirAll(f.path, 0o755); err != nil {
+	if err := os.MkdirAll(f.path, ownerOnly); err != nil {
 		return f.Location().failure("", fileCause(err))
 	}
 	entries, err := os.ReadDir(f.path)
@@ -40,14 +55,14 @@ func (f folder) prepare() error {
 
 func (f folder) Put(ctx context.Context, key string, content io.ReadSeeker, size int64) error {
 	return f.Location().failure(key, f.confined(ctx, func(root *os.Root) error {
-		if !validFileKey(key) {
+		if !validKey(key) || !validFileKey(key) {
 			return errBadKey
 		}
 		if err := rewind(content, size); err != nil {
 			return err
 		}
 		unfinished := unfinishedPrefix + rand.Text()
-		err := cmp.Or(writeDurably(root, unfinished, content, size), ctx.Err())
+		err := cmp.Or(writeDurably(root, unfinished, newMode(root)&anyFile, content, size), ctx.Err())
 		if err == nil {
 			err = moveIntoPlace(root, unfinished, key)
 		}
@@ -58,8 +73,8 @@ func (f folder) Put(ctx context.Context, key string, content io.ReadSeeker, size
 	}))
 }
 
-func writeDurably(root *os.Root, name string, content io.Reader, size int64) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func writeDurably(root *os.Root, name string, mode fs.FileMode, content io.Reader, size int64) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -73,15 +88,23 @@ func moveIntoPlace(root *os.Root, unfinished, key string) error {
 	err := root.Rename(unfinished, key)
 	newFolders := err != nil
 	for i := 0; i < attempts && errors.Is(err, fs.ErrNotExist); i++ {
-		if err = root.MkdirAll(path.Dir(key), 0o755); err == nil || errors.Is(err, fs.ErrExist) {
+		if err = root.MkdirAll(path.Dir(key), newMode(root)); err == nil || errors.Is(err, fs.ErrExist) {
 			err = root.Rename(unfinished, key)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	for dir := path.Dir(key); ; dir = path.Dir(dir) {
-		if err := syncFolder(root, dir); err != nil || !newFolders || dir == "." {
+	if newFolders {
+		return syncFolders(root, path.Dir(key))
+	}
+	return syncFolder(root, path.Dir(key))
+}
+
+// syncFolders syncs a folder and those above it.
+func syncFolders(root *os.Root, dir string) error {
+	for ; ; dir = path.Dir(dir) {
+		if err := syncFolder(root, dir); err != nil || dir == "." {
 			return err
 		}
 	}

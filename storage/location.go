@@ -55,6 +55,9 @@ func parseS3(bucketAndPrefix string) (Location, error) {
 	if err := s3utils.CheckValidBucketName(bucket); err != nil {
 		return Location{}, fmt.Errorf("bucket %q: %w", bucket, err)
 	}
+	if strings.HasSuffix(bucket, "--x-s3") || strings.HasSuffix(bucket, "--xa-s3") {
+		return Location{}, fmt.Errorf("%s is a directory bucket (S3 Express One Zone), which does not list keys in order; use a general purpose bucket", bucket)
+	}
 	if hasDotSegment(prefix) {
 		return Location{}, fmt.Errorf(`prefix %q has a "." or ".." segment`, prefix)
 	}
@@ -111,13 +114,17 @@ func (l Location) failure(key string, err error) error {
 	return fmt.Errorf("%q in %s: %w", key, l, err)
 }
 
-// hasDotSegment also splits at backslashes, as Windows and some S3 servers do.
-func hasDotSegment(key string) bool {
-	segments := strings.FieldsFunc(key, func(r rune) bool { return r == '/' || r == '\\' })
-	return slices.Contains(segments, ".") || slices.Contains(segments, "..")
+// isAlias reports whether a bucket's name is that of an access point.
+func isAlias(bucket string) bool { return strings.HasSuffix(bucket, "-s3alias") }
+
+// hasSegment also splits at backslashes, as Windows and some S3 servers do.
+func hasSegment(key, segment string) bool {
+	return slices.Contains(strings.FieldsFunc(key, func(r rune) bool { return r == '/' || r == '\\' }), segment)
 }
 
-// validKey reports whether a key can name an object below a location.
+func hasDotSegment(key string) bool { return hasSegment(key, ".") || hasSegment(key, "..") }
+
+// validKey reports whether a key may be written below a location.
 func validKey(key string) bool {
 	return key != "" && !strings.HasSuffix(key, "/") && !strings.Contains(key, "\x00") && !hasDotSegment(key)
 }

@@ -21,6 +21,9 @@ const (
 // stall, so that a server which is merely slow still gets to answer.
 const firstPatience = 5 * time.Second
 
+// For this many times its patience, five minutes, a call that is told to slow down only waits.
+const throttledPatiences = 60
+
 type patienceKey struct{}
 
 func patience(ctx context.Context) time.Duration {
@@ -42,11 +45,13 @@ func isFinal(err error) bool {
 
 // retry calls attempt until it succeeds, fails finally or has used up the budget.
 func retry(ctx context.Context, attempt func(context.Context) error) error {
+	began := time.Now()
 	for spent, pause := 0, firstPause; ; pause = min(2*pause, longPause) {
 		err := attempt(ctx)
 		switch {
 		case err == nil || isFinal(err):
 			return err
+		case errors.Is(err, errSlowDown) && time.Since(began) < throttledPatiences*patience(ctx):
 		case errors.Is(err, errStalled):
 			ctx = context.WithValue(ctx, patienceKey{}, 2*patience(ctx))
 			spent += heavyCost
@@ -58,11 +63,18 @@ func retry(ctx context.Context, attempt func(context.Context) error) error {
 		if spent >= retryBudget {
 			return err
 		}
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep(ctx, pause/2+rand.N(pause/2)); err != nil {
+			return err
 		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -16,11 +19,14 @@ import (
 // s3Bucket is a Bucket on an S3 server.
 type s3Bucket struct {
 	location  Location
+	config    S3Config
 	endpoint  *url.URL
-	keys      *credentials.Credentials
 	transport s3Transport
+	throttle  throttle
 	client    atomic.Pointer[regionalClient]
 }
+
+const payerHeader, payer = "X-Amz-Request-Payer", "requester"
 
 type regionalClient struct {
 	*minio.Core
@@ -33,7 +39,7 @@ func (c S3Config) Open(location Location) (Bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &s3Bucket{location: location, endpoint: endpoint, keys: c.Credentials}
+	b := &s3Bucket{location: location, config: c, endpoint: endpoint}
 	if err := b.useRegion(cmp.Or(c.Region, "us-east-1")); err != nil {
 		return nil, err
 	}
@@ -42,13 +48,15 @@ func (c S3Config) Open(location Location) (Bucket, error) {
 
 func (b *s3Bucket) useRegion(region string) error {
 	core, err := minio.NewCore(b.endpoint.Host, &minio.Options{
-		Creds:      cmp.Or(b.keys, credentials.NewStaticV4("", "", "")),
+		Creds:      cmp.Or(b.config.Credentials, credentials.NewStaticV4("", "", "")),
 		Secure:     b.endpoint.Scheme == "https",
 		Region:     region,
 		Transport:  &b.transport,
 		MaxRetries: 1, // call retries, and covers broken bodies too
 	})
 	if err == nil {
+		// The library's own choice is dual-stack hosts, which private endpoints do not serve.
+		core.SetS3EnableDualstack(b.config.DualStack || strings.Contains(b.endpoint.Host, ".dualstack."))
 		b.client.Store(&regionalClient{core, region})
 	}
 	return err
@@ -57,9 +65,13 @@ func (b *s3Bucket) useRegion(region string) error {
 // call retries a request, in the bucket's own region once the server has named it.
 func (b *s3Bucket) call(ctx context.Context, request func(context.Context, *minio.Core) error) error {
 	return retry(ctx, func(ctx context.Context) error {
+		if err := b.throttle.wait(ctx); err != nil {
+			return final{err}
+		}
 		client := b.client.Load()
 		err := request(ctx, client.Core)
 		if err == nil {
+			b.throttle.admitted()
 			return nil
 		}
 		if ctx.Err() != nil && !isFinal(err) {
@@ -68,22 +80,49 @@ func (b *s3Bucket) call(ctx context.Context, request func(context.Context, *mini
 		if region := correctRegion(err); region != "" && region != client.region {
 			return cmp.Or(b.useRegion(region), err)
 		}
-		return b.explain(err)
+		err = b.explain(err)
+		if errors.Is(err, errSlowDown) {
+			b.throttle.refused()
+		}
+		return err
 	})
 }
 
 func (b *s3Bucket) Location() Location { return b.location }
 
-func (b *s3Bucket) Stat(ctx context.Context, key string) (object Object, err error) {
-	if !validKey(key) {
-		return Object{}, b.location.failure(key, ErrNotFound)
+// read is call for a request that reads one object.
+func (b *s3Bucket) read(ctx context.Context, key string, request func(context.Context, *minio.Core) error) error {
+	switch {
+	case hasSegment(key, ".."):
+		return b.location.failure(key, fmt.Errorf("%w: %w", ErrNotFound, ErrUnsafeKey))
+	case isMarker(key) || strings.Contains(key, "\x00"):
+		return b.location.failure(key, ErrNotFound)
 	}
-	err = b.call(ctx, func(ctx context.Context, client *minio.Core) error {
-		info, err := client.StatObject(ctx, b.location.Bucket, b.location.prefix()+key, minio.StatObjectOptions{})
-		if minio.ToErrorResponse(err).StatusCode/100 == 4 {
-			// The answer to HEAD has no body to tell a missing key from a missing bucket, or bad keys from a refusal.
+	return b.location.failure(key, b.call(ctx, func(ctx context.Context, client *minio.Core) error {
+		if hasSegment(key, ".") {
+			if held, err := b.holdsLiterally(ctx, client, key); err != nil || !held {
+				return cmp.Or[error](err, final{ErrNotFound})
+			}
+		}
+		return request(ctx, client)
+	}))
+}
+
+func (b *s3Bucket) getOptions() (options minio.GetObjectOptions) {
+	if b.config.RequesterPays {
+		options.Set(payerHeader, payer)
+	}
+	return options
+}
+
+func (b *s3Bucket) Stat(ctx context.Context, key string) (object Object, err error) {
+	err = b.read(ctx, key, func(ctx context.Context, client *minio.Core) error {
+		info, err := client.StatObject(ctx, b.location.Bucket, b.location.prefix()+key, b.getOptions())
+		if status := minio.ToErrorResponse(err).StatusCode; status/100 == 4 || status == http.StatusServiceUnavailable {
+			// The answer to HEAD has no body to tell a missing key from a missing bucket, bad keys
+			// from a refusal, or SlowDown from an outage.
 			var body io.ReadCloser
-			if body, info, err = b.get(ctx, client, key); err == nil {
+			if body, info, err = b.get(ctx, client, key, b.getOptions()); err == nil {
 				_ = body.Close()
 			}
 		}
@@ -92,25 +131,44 @@ func (b *s3Bucket) Stat(ctx context.Context, key string) (object Object, err err
 		}
 		return err
 	})
-	return object, b.location.failure(key, err)
+	return object, err
 }
 
 func (b *s3Bucket) Open(ctx context.Context, key string) (body io.ReadCloser, object Object, err error) {
-	if !validKey(key) {
-		return nil, Object{}, b.location.failure(key, ErrNotFound)
-	}
-	err = b.call(ctx, func(ctx context.Context, client *minio.Core) error {
-		opened, info, err := b.get(ctx, client, key)
+	err = b.read(ctx, key, func(ctx context.Context, client *minio.Core) error {
+		opened, info, err := b.get(ctx, client, key, b.getOptions())
 		if err == nil {
 			body, object = opened, describeObject(key, info)
 		}
 		return err
 	})
-	return body, object, b.location.failure(key, err)
+	return body, object, err
 }
 
-func (b *s3Bucket) get(ctx context.Context, client *minio.Core, key string) (io.ReadCloser, minio.ObjectInfo, error) {
-	body, info, _, err := client.GetObject(ctx, b.location.Bucket, b.location.prefix()+key, minio.GetObjectOptions{})
+func (b *s3Bucket) OpenRange(ctx context.Context, key string, offset, length int64) (body io.ReadCloser, err error) {
+	options := b.getOptions()
+	options.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+length-1))
+	err = b.read(ctx, key, func(ctx context.Context, client *minio.Core) error {
+		opened, info, err := b.get(ctx, client, key, options)
+		if err != nil {
+			return err
+		}
+		if info.Size >= 0 && info.Size < length {
+			_ = opened.Close()
+			return final{ErrRange}
+		}
+		if offset > 0 && info.Headers.Get("Content-Range") == "" {
+			_ = opened.Close()
+			return final{fmt.Errorf("%s ignores ranges; check the proxy before it", b.endpoint)}
+		}
+		body = section{io.LimitReader(opened, length), opened}
+		return nil
+	})
+	return body, err
+}
+
+func (b *s3Bucket) get(ctx context.Context, client *minio.Core, key string, options minio.GetObjectOptions) (io.ReadCloser, minio.ObjectInfo, error) {
+	body, info, _, err := client.GetObject(ctx, b.location.Bucket, b.location.prefix()+key, options)
 	if err == nil && info.Size == 0 && info.ETag == "" { // how SeaweedFS serves a folder
 		_ = body.Close()
 		return nil, info, final{ErrNotFound}
@@ -119,7 +177,7 @@ func (b *s3Bucket) get(ctx context.Context, client *minio.Core, key string) (io.
 }
 
 func describeObject(key string, info minio.ObjectInfo) Object {
-	return Object{Key: key, Size: info.Size, Version: info.ETag, Modified: info.LastModified}
+	return Object{Key: key, Size: info.Size, Version: info.ETag, Content: info.ETag, Modified: info.LastModified}
 }
 
 func (b *s3Bucket) Put(ctx context.Context, key string, content io.ReadSeeker, size int64) error {

@@ -21,6 +21,10 @@ type S3Config struct {
 	Region string
 	// Credentials are nil for anonymous requests.
 	Credentials *credentials.Credentials
+	// RequesterPays accepts the charges for listing and reading a bucket that asks for them.
+	RequesterPays bool
+	// DualStack chooses AWS's hosts that also have IPv6.
+	DualStack bool
 }
 
 // S3ConfigFromEnv reads the AWS CLI's settings: its environment variables

@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/minio/minio-go/v7"
 )
+
+// KMS's limit on requests reaches the reader of an encrypted object too.
+var throttlingCodes = []string{"SlowDown", "Throttling", "ThrottlingException", "KMS.ThrottlingException", "RequestLimitExceeded"}
 
 // correctRegion returns the region that a server asks for, if it does.
 func correctRegion(err error) string {
@@ -30,6 +34,23 @@ func (b *s3Bucket) explain(err error) error {
 	if !answered {
 		return b.explainSilence(err)
 	}
+	return codedError{b.explainAnswer(answer), answer.Code}
+}
+
+type codedError struct {
+	error
+	code string
+}
+
+func (e codedError) Unwrap() error { return e.error }
+
+// Code returns the error code with which an S3 server answered, or "" if none did.
+func Code(err error) string {
+	coded, _ := errors.AsType[codedError](err)
+	return fmt.Sprintf("%.60s", coded.code)
+}
+
+func (b *s3Bucket) explainAnswer(answer minio.ErrorResponse) error {
 	switch answer.Code {
 	case "NoSuchKey", "XMinioInvalidObjectName", "KeyTooLongError":
 		return final{ErrNotFound}
@@ -47,17 +68,23 @@ func (b *s3Bucket) explain(err error) error {
 		return final{fmt.Errorf("%w for %s", ErrTooLarge, b.endpoint)}
 	case "InvalidObjectState":
 		return final{fmt.Errorf("%w: the object is archived; restore it first", ErrDenied)}
+	case "InvalidRange":
+		return final{ErrRange}
 	}
 
 	switch status := answer.StatusCode; {
-	case status == http.StatusForbidden && b.keys == nil:
+	case status == http.StatusForbidden && b.config.Credentials == nil:
 		return final{fmt.Errorf("%w: no credentials were found, so the request was anonymous; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE, or NEARSET_AWS_ROLE=true", ErrDenied)}
 	case status == http.StatusForbidden:
 		return final{fmt.Errorf("%w by %s; check what the bucket's policy allows these credentials", ErrDenied, b.endpoint)}
 	case status == http.StatusInsufficientStorage:
 		return final{fmt.Errorf("%w at %s; free some", ErrFull, b.endpoint)}
-	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || answer.Code == "RequestTimeout" || answer.Code == "OperationAborted":
+	case status == http.StatusTooManyRequests || slices.Contains(throttlingCodes, answer.Code):
+		return fmt.Errorf("%s keeps answering %d (%.60q): %w; run fewer workers", b.endpoint, status, answer.Code, errSlowDown)
+	case status >= 500 || status == http.StatusRequestTimeout || answer.Code == "RequestTimeout" || answer.Code == "OperationAborted":
 		return fmt.Errorf("%s keeps answering %d (%.60q); check the server's health", b.endpoint, status, answer.Code)
+	case status >= 400:
+		return final{fmt.Errorf("%w: %s answered %d (%.60q)", ErrRefused, b.endpoint, status, answer.Code)}
 	}
 	return final{fmt.Errorf("%s answered %d (%.60q); check that AWS_ENDPOINT_URL names an S3 API, and AWS_REGION", b.endpoint, answer.StatusCode, answer.Code)}
 }

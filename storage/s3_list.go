@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"net/http"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
 )
 
 func (b *s3Bucket) List(ctx context.Context, prefix, after string) iter.Seq2[Object, error] {
-	return listing(ctx, b.location, func(visit func(Object) error) error {
+	return listing(ctx, b.location, func(visit visitor) error {
 		parent := prefix[:strings.LastIndexByte(prefix, '/')+1]
 		if hasDotSegment(parent) || !reachesPast(prefix, after) {
 			return nil
@@ -30,7 +31,7 @@ func (b *s3Bucket) List(ctx context.Context, prefix, after string) iter.Seq2[Obj
 var errTreeOrder = errors.New("the server lists in tree order")
 
 // listFlat relies on the server's order, and resumes after a failure.
-func (b *s3Bucket) listFlat(ctx context.Context, prefix, after string, visit func(Object) error) (err error) {
+func (b *s3Bucket) listFlat(ctx context.Context, prefix, after string, visit visitor) (err error) {
 	last := after
 	for complete := false; !complete && err == nil; {
 		err = b.call(ctx, func(ctx context.Context, client *minio.Core) error {
@@ -43,7 +44,7 @@ func (b *s3Bucket) listFlat(ctx context.Context, prefix, after string, visit fun
 					return fmt.Errorf("the server listed %q after %q, out of order; SeaweedFS behind a proxy needs its Server header let through", object.Key, last)
 				}
 				last = object.Key
-				return visit(object)
+				return visit(object, nil)
 			})
 			if complete = err == nil; last != from && !isFinal(err) {
 				return nil // progress renews the retry budget
@@ -100,5 +101,23 @@ func (b *s3Bucket) readLevel(ctx context.Context, prefix string) (entries []Obje
 }
 
 func (b *s3Bucket) listOptions(prefix string) minio.ListObjectsOptions {
-	return minio.ListObjectsOptions{Prefix: b.location.prefix() + prefix, FetchOwner: new(false)}
+	options := minio.ListObjectsOptions{Prefix: b.location.prefix() + prefix, FetchOwner: new(false)}
+	if b.config.RequesterPays {
+		options.Set(payerHeader, payer)
+	}
+	return options
+}
+
+// holdsLiterally reports whether the server lists a key with its "." segments, as AWS
+// does. Others drop them, and would serve one object under many keys.
+func (b *s3Bucket) holdsLiterally(ctx context.Context, client *minio.Core, key string) (bool, error) {
+	options := b.listOptions(key)
+	options.Recursive, options.MaxKeys = true, 1
+	for info := range client.ListObjectsIter(ctx, b.location.Bucket, options) {
+		if minio.ToErrorResponse(info.Err).StatusCode == http.StatusBadRequest {
+			return false, nil
+		}
+		return info.Key == options.Prefix && !b.transport.isSeaweedFS.Load(), info.Err
+	}
+	return false, ctx.Err()
 }

@@ -121,7 +121,7 @@ func TestServerRefusalsAreTranslatedWithoutSecrets(t *testing.T) {
 	}{
 		{400, "ExpiredToken", storage.ErrCredentials},
 		{400, "EntityTooLarge", storage.ErrTooLarge},
-		{400, "Unheard", nil},
+		{400, "Unheard", storage.ErrRefused},
 		{403, "AccessDenied", storage.ErrDenied},
 		{507, "XMinioStorageFull", storage.ErrFull},
 	} {

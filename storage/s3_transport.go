@@ -12,7 +12,7 @@ import (
 )
 
 // connections is shared by all buckets, and keeps enough open for parallel reads.
-var connections = &http.Transport{
+var connections http.RoundTripper = &http.Transport{
 	Proxy:               http.ProxyFromEnvironment,
 	DialContext:         (&net.Dialer{Timeout: 3 * time.Second}).DialContext,
 	TLSHandshakeTimeout: 10 * time.Second,
@@ -60,7 +60,16 @@ func (t *s3Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		_ = response.Body.Close()
 		return nil, errWebPage
 	}
+	dropUnusedHeaders(response.Header)
 	return response, nil
+}
+
+// dropUnusedHeaders keeps minio-go from refusing an object for a header that it cannot
+// parse, such as "Expires: 0". Whoever uploads an object may set them to anything.
+func dropUnusedHeaders(header http.Header) {
+	for _, name := range []string{"Expires", "X-Amz-Tagging", "X-Amz-Tagging-Count", "X-Amz-Restore", "X-Minio-Source-Mtime"} {
+		delete(header, name)
+	}
 }
 
 // isWebPage spots the answers of a console, or of a gateway whose server is

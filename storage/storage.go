@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 	"time"
 )
 
@@ -17,7 +18,12 @@ type Object struct {
 	Key  string
 	Size int64
 	// Version is opaque. It changes whenever the content does, and sometimes when it does not.
-	Version  string
+	Version string
+	// Content is like Version, but stays the same when a file is renamed or its Access
+	// changes. So it misses an edit in place that restores the modification time.
+	Content string
+	// Access changes with a file's mode, owner and number of names. It is 0 in S3.
+	Access   uint32
 	Modified time.Time
 }
 
@@ -31,15 +37,32 @@ var (
 	ErrFull        = errors.New("no space left")
 	ErrTooLarge    = errors.New("too large")
 	ErrLink        = errors.New("it is a symbolic link, and links are not followed")
+	ErrRefused     = errors.New("the request was refused")
+	ErrRange       = errors.New("it ends before the bytes that were asked for")
+	ErrExists      = errors.New("it exists already")
+	ErrUnsafeKey   = errors.New(`its key has a ".." segment, which could lead outside`)
 )
+
+// FolderError is what a listing yields for a subfolder that cannot be read.
+type FolderError struct {
+	Prefix string // ends in "/"
+	Err    error
+}
+
+func (e *FolderError) Error() string {
+	return fmt.Sprintf("folder %q: %v", strings.TrimSuffix(e.Prefix, "/"), e.Err)
+}
+
+func (e *FolderError) Unwrap() error { return e.Err }
 
 // A Bucket holds the objects below one Location. It is safe for concurrent use,
 // and every call is safe to repeat. No key reaches outside the location: one
-// with a "." or ".." segment is never found and cannot be written.
+// with a ".." segment is never found. One with a "." segment is found only where a
+// server lists that very key. Neither can be written.
 type Bucket interface {
 	// List streams the objects whose keys start with prefix and sort after the
 	// key after, at any depth, in byte order. A listing that is not complete,
-	// for whatever reason, ends with an error.
+	// for whatever reason, yields an error. It goes on only after a *FolderError.
 	List(ctx context.Context, prefix, after string) iter.Seq2[Object, error]
 
 	// Stat describes an object without reading it.
@@ -48,6 +71,13 @@ type Bucket interface {
 	// Open starts reading an object, and describes the version being read. The
 	// caller closes the reader. ReadAll also recovers from a read that breaks off.
 	Open(ctx context.Context, key string) (io.ReadCloser, Object, error)
+
+	// OpenRange starts reading length bytes, at least one, from offset on. An object
+	// that ends before them gives ErrRange. ReadRange is to it what ReadAll is to Open.
+	OpenRange(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error)
+
+	// Identify is Stat that also says which file or object the key leads to.
+	Identify(ctx context.Context, key string) (Identity, error)
 
 	// Put stores all of content, which must be size bytes long. Readers see the
 	// old object or the new one, whole, and the new one is durable on return.
@@ -94,6 +124,9 @@ func Check(ctx context.Context, b Bucket) error {
 	for _, err := range b.List(bounded, absentPrefix, "") {
 		if err != nil && bounded.Err() != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: no answer in %s; check the network and AWS_ENDPOINT_URL", b.Location(), timeout)
+		}
+		if errors.Is(err, ErrRefused) {
+			return fmt.Errorf("%w; check that AWS_ENDPOINT_URL names an S3 API, and AWS_REGION", err)
 		}
 		return err
 	}

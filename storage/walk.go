@@ -12,11 +12,14 @@ import (
 // errStopped unwinds a listing whose consumer has left its loop.
 var errStopped = errors.New("listing stopped")
 
+// A visitor takes an object, or a *FolderError in the place of a subfolder's objects.
+type visitor func(Object, error) error
+
 // listing turns a function that visits objects into the iterator of Bucket.List.
-func listing(ctx context.Context, location Location, list func(visit func(Object) error) error) iter.Seq2[Object, error] {
+func listing(ctx context.Context, location Location, list func(visit visitor) error) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		err := list(func(object Object) error {
-			if !yield(object, nil) {
+		err := list(func(object Object, unreadable error) error {
+			if !yield(object, location.failure("", unreadable)) {
 				return final{errStopped}
 			}
 			return ctx.Err()
@@ -36,8 +39,11 @@ func listing(ctx context.Context, location Location, list func(visit func(Object
 type level func(prefix string) ([]Object, error)
 
 // walk visits a tree in byte order, holding one folder per depth in memory.
-func (read level) walk(prefix, after string, visit func(Object) error) error {
+func (read level) walk(prefix, after string, visit visitor) error {
 	entries, err := read(prefix)
+	if _, unreadable := errors.AsType[*FolderError](err); unreadable {
+		return visit(Object{}, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -47,7 +53,7 @@ func (read level) walk(prefix, after string, visit func(Object) error) error {
 		case isFolder && reachesPast(entry.Key, after):
 			err = read.walk(entry.Key, after, visit)
 		case !isFolder && entry.Key > after:
-			err = visit(entry)
+			err = visit(entry, nil)
 		}
 		if err != nil {
 			return err

@@ -17,16 +17,6 @@ import (
 // 3,000 images a second, which a fit, being one task, can use.
 const fetches = 96
 
-// Object is an object of a source, as it was listed.
-type Object struct {
-	Key     string `json:"key"`
-	Version string `json:"version"`
-	Size    int64  `json:"size"`
-}
-
-// Listed keeps what matters of a listing's object.
-func Listed(o storage.Object) Object { return Object{Key: o.Key, Version: o.Version, Size: o.Size} }
-
 // Fetch calls use with an object's bytes, and with the object as it now is. An
 // object that is gone, forbidden or too large is an *Unusable; any other failure
 // says nothing about the object.
@@ -42,7 +32,8 @@ func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, 
 		data, now, err := storage.ReadAll(ctx, s.bucket, listed.Key, picture.MaxBytes)
 		switch {
 		case err == nil:
-			return use(data, Object{Key: listed.Key, Version: now.Version, Size: int64(len(data))})
+			now.Size = int64(len(data))
+			return use(data, Listed(now))
 		case errors.Is(err, storage.ErrTooLarge):
 			return tooLarge
 		case errors.Is(err, storage.ErrLink):

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,10 +38,12 @@ func (s Source) IsFolder() bool { return s.bucket.Location().Bucket == "" }
 
 // ignores reports whether a key is the store's, or litter that file managers leave.
 func (s Source) ignores(key string) bool {
-	name := path.Base(key)
-	return (s.storePrefix != "" && strings.HasPrefix(key, s.storePrefix)) ||
-		name == ".DS_Store" || strings.HasPrefix(name, "._") ||
-		strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	return (s.storePrefix != "" && strings.HasPrefix(key, s.storePrefix)) || isLitter(key)
+}
+
+// Identify says which file or object a key leads to now.
+func (s Source) Identify(ctx context.Context, key string) (storage.Identity, error) {
+	return s.bucket.Identify(ctx, key)
 }
 
 // List yields every object that may be an image, in key order. A

@@ -1,0 +1,36 @@
+package storage
+
+import (
+	"encoding/binary"
+	"io/fs"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+func (f folder) describe(key string, info fs.FileInfo) Object {
+	_, inode := changeStamp(info)
+	content := hashOf(info.Size(), info.ModTime().UnixNano(), birthStamp(f.pathOf(key), info), int64(inode))
+	return Object{
+		Key:      key,
+		Size:     info.Size(),
+		Version:  version(info),
+		Content:  strconv.FormatUint(content, 36),
+		Access:   accessStamp(info),
+		Modified: info.ModTime(),
+	}
+}
+
+// version is kept in indexes, so a change to it has every file read again.
+func version(info fs.FileInfo) string {
+	changed, inode := changeStamp(info)
+	return strconv.FormatUint(hashOf(info.Size(), info.ModTime().UnixNano(), changed, int64(inode)), 36)
+}
+
+func hashOf(fields ...int64) uint64 {
+	stamp := make([]byte, 0, 32)
+	for _, field := range fields {
+		stamp = binary.LittleEndian.AppendUint64(stamp, uint64(field))
+	}
+	return xxhash.Sum64(stamp)
+}
