@@ -7,29 +7,20 @@ package tasks
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
+	"iter"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/document"
-	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
 
-// inlineLimit is the largest request that travels through Redis. Larger ones,
-// such as uploads, go through the store.
-const inlineLimit = 8 << 10
-
 // Client enqueues and follows jobs. It is safe for concurrent use.
-type Client struct {
-	queue *queue.Queue
-	store storage.Bucket
-}
+type Client job.Tracker // so that nearset's own processes can make one from their connections
+
+func (c *Client) tracker() *job.Tracker { return (*job.Tracker)(c) }
+func (c *Client) store() storage.Bucket { return c.tracker().Store() }
 
 // Dial connects to the workers' Redis and store, given as in NEARSET_REDIS and
 // NEARSET_STORE. S3 settings come from the AWS_* environment variables.
@@ -42,11 +33,11 @@ func Dial(ctx context.Context, redisURL, store string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{queue: q, store: bucket}, nil
+	return (*Client)(job.NewTracker(q, bucket)), nil
 }
 
 // Close closes the connection to Redis. Jobs go on without it.
-func (c *Client) Close() error { return c.queue.Close() }
+func (c *Client) Close() error { return c.tracker().Queue().Close() }
 
 // Enqueue starts a job on a collection and returns without waiting for it.
 func (c *Client) Enqueue(ctx context.Context, collection string, request Request) (Job, error) {
@@ -56,88 +47,69 @@ func (c *Client) Enqueue(ctx context.Context, collection string, request Request
 // EnqueueOnce is Enqueue that is safe to repeat: for a day, the same key returns
 // the same job. The same key with another request is ErrConflict.
 func (c *Client) EnqueueOnce(ctx context.Context, key, collection string, request Request) (Job, error) {
-	if err := CheckName(collection); err != nil {
-		return Job{}, err
+	submission := job.Submission{Collection: collection, Request: request, IdempotencyKey: key}
+	if r, ok := request.(interface{ interactive() bool }); ok {
+		submission.Interactive = r.interactive()
 	}
-	if err := request.Validate(); err != nil {
-		return Job{}, err
+	if r, ok := request.(interface{ hasUploads() bool }); ok {
+		submission.HasUpload = r.hasUploads()
 	}
-	body, err := json.Marshal(request)
-	if err != nil {
-		return Job{}, problem.Invalid("encode the request: %w", err)
-	}
-	now := time.Now().UTC()
-	job := Job{ID: layout.NewJobID(now), Kind: request.Kind(), Collection: collection, State: Queued, Created: now, Updated: now}
-	if key == "" {
-		return c.create(ctx, job, request, body)
-	}
-
-	fingerprint := fmt.Sprintf("%s/%s/%x", job.Kind, collection, sha256.Sum256(body))
-	claim, err := c.queue.Claim(ctx, key, job.ID+" "+fingerprint)
-	if err != nil {
-		return Job{}, fmt.Errorf("claim the idempotency key in Redis: %w", err)
-	}
-	switch id, claimedFor, _ := strings.Cut(claim, " "); {
-	case claimedFor != fingerprint:
-		return Job{}, problem.Conflict("the idempotency key was used for another request; give each request its own")
-	case id != job.ID:
-		return c.claimed(ctx, id)
-	}
-	job, err = c.create(ctx, job, request, body)
-	if err != nil {
-		_ = c.queue.Unclaim(context.WithoutCancel(ctx), key)
-	}
-	return job, err
+	return c.tracker().Submit(ctx, submission)
 }
 
-// claimed returns the job of an earlier call, which may still be creating it.
-func (c *Client) claimed(ctx context.Context, id string) (Job, error) {
-	const patience = 40
-	for range patience {
-		job, err := c.Job(ctx, id)
-		if !errors.Is(err, ErrNotFound) {
-			return job, err
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return Job{}, problem.Conflict("job %s, which has this idempotency key, is still being created or was deleted; try again, or use a new key", id)
+// Job returns a job's present state.
+func (c *Client) Job(ctx context.Context, id string) (Job, error) { return c.tracker().Job(ctx, id) }
+
+// Jobs returns up to limit jobs, newest first, starting after the job with the
+// given ID, or with the newest if that is empty.
+func (c *Client) Jobs(ctx context.Context, after string, limit int) ([]Job, error) {
+	return c.FindJobs(ctx, JobFilter{}, after, limit)
 }
 
-func (c *Client) create(ctx context.Context, job Job, request Request, body []byte) (Job, error) {
-	if len(body) <= inlineLimit {
-		job.Request = body
-	} else if err := storage.WriteAll(ctx, c.store, layout.RequestKey(job.ID), body); err != nil {
-		return Job{}, err
-	}
-	queueName := queue.Jobs
-	if queries, ok := request.(interface{ interactive() bool }); ok && queries.interactive() {
-		queueName = queue.Queries
-	}
-	return job, c.submit(ctx, job, queueName)
+// FindJobs is Jobs for those that pass a filter.
+func (c *Client) FindJobs(ctx context.Context, filter JobFilter, after string, limit int) ([]Job, error) {
+	return c.tracker().List(ctx, filter, after, limit)
 }
 
-// submit enqueues a task whose payload is the job's first record.
-func (c *Client) submit(ctx context.Context, job Job, queueName string) error {
-	record, err := json.Marshal(job)
-	if err != nil {
-		return err
-	}
-	// An interactive query is in the store only once it ends, to save its caller a write.
-	if queueName != queue.Queries {
-		if err := storage.WriteAll(ctx, c.store, layout.RecordKey(job.ID), record); err != nil {
-			return err
+// Follow yields a job's state several times a second, ending with its final
+// state or with an error. It rides out a restart of Redis.
+func (c *Client) Follow(ctx context.Context, id string) iter.Seq2[Job, error] {
+	return c.tracker().Follow(ctx, id)
+}
+
+// Wait blocks until a job ends. A job that failed or was cancelled is an error.
+func (c *Client) Wait(ctx context.Context, id string) (last Job, err error) {
+	for last, err = range c.Follow(ctx, id) {
+		if err != nil {
+			return last, err
 		}
 	}
-	err = c.queue.Submit(ctx, job.ID, record, queue.Task{Queue: queueName, Type: job.Kind.TaskType(), Payload: record})
-	if err != nil && job.Created.Equal(job.Updated) {
-		// A new job that was refused leaves nothing behind; a retried one keeps its record.
-		_ = c.erase(context.WithoutCancel(ctx), job.ID)
-	}
-	return err
+	return last, last.Err()
+}
+
+// Cancel asks a job to stop, and returns without waiting. An index job publishes
+// nothing, unless it has begun to. Cancelling a job that has ended does nothing.
+func (c *Client) Cancel(ctx context.Context, id string) (Job, error) {
+	return c.tracker().Cancel(ctx, id)
+}
+
+// Retry runs a failed or cancelled job again under its ID, reusing the parts that it
+// had finished. A job with an upload cannot be retried, since that goes when it ends.
+func (c *Client) Retry(ctx context.Context, id string) (Job, error) {
+	return c.tracker().Retry(ctx, id)
+}
+
+// Delete removes a job that has ended, with its results.
+func (c *Client) Delete(ctx context.Context, id string) error { return c.tracker().Delete(ctx, id) }
+
+// DeleteJobs removes the jobs that pass a filter and ended at least age ago, with their
+// results, and counts them.
+func (c *Client) DeleteJobs(ctx context.Context, filter JobFilter, age time.Duration) (int, error) {
+	return c.tracker().DeleteEnded(ctx, filter, age)
 }
 
 // Workers counts the live workers. One that has died counts for up to ten seconds more.
 func (c *Client) Workers() (int, error) {
-	workers, _, err := c.queue.Capacity()
+	workers, _, err := c.tracker().Queue().Capacity()
 	return workers, err
 }

@@ -37,8 +37,13 @@ type DuplicatesRequest struct {
 	Prefer  []string `json:"prefer,omitempty" doc:"Keys that start with one of these are kept before others, the earlier prefix first. A better file elsewhere is not removable."`
 }
 
+// KindDuplicates is the kind of the job that a DuplicatesRequest starts.
+const KindDuplicates Kind = "duplicates"
+
 // Kind implements Request.
 func (DuplicatesRequest) Kind() Kind { return KindDuplicates }
+
+func (DuplicatesResult) kind() Kind { return KindDuplicates }
 
 // Loosest is Match, or its default.
 func (r DuplicatesRequest) Loosest() Relation { return cmp.Or(r.Match, RelationEdited) }

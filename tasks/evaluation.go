@@ -11,8 +11,13 @@ type EvaluationRequest struct {
 	Queries int      `json:"queries,omitempty" doc:"Use a seeded sample of this many queries, spread evenly over the classes. By default, every image with a class is one."`
 }
 
+// KindEvaluation is the kind of the job that an EvaluationRequest starts.
+const KindEvaluation Kind = "evaluation"
+
 // Kind implements Request.
 func (EvaluationRequest) Kind() Kind { return KindEvaluation }
+
+func (EvaluationResult) kind() Kind { return KindEvaluation }
 
 // Validate implements Request.
 func (r EvaluationRequest) Validate() error {

@@ -32,8 +32,13 @@ type IndexRequest struct {
 	Full bool `json:"full,omitempty"`
 }
 
+// KindIndex is the kind of the job that an IndexRequest starts.
+const KindIndex Kind = "index"
+
 // Kind implements Request.
 func (IndexRequest) Kind() Kind { return KindIndex }
+
+func (IndexResult) kind() Kind { return KindIndex }
 
 // Validate implements Request.
 func (r IndexRequest) Validate() error {

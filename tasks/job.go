@@ -1,96 +1,45 @@
 package tasks
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
-	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job"
 )
 
-// Errors to test for with errors.Is. The text of the error at hand says more.
+// Errors to test for with errors.Is, also in the error of a failed job. The text of
+// the error at hand says more.
 var (
 	ErrInvalid  = problem.ErrInvalid  // the request can never succeed as it stands
-	ErrNotFound = problem.ErrNotFound // there is no such job
+	ErrNotFound = problem.ErrNotFound // there is no such job, collection or image
 	ErrConflict = problem.ErrConflict // the job is in the wrong state, or the idempotency key is in use
 	ErrBusy     = problem.ErrBusy     // too many jobs are waiting
 )
 
-// Kind is the type of a job.
-type Kind string
-
-// The kinds of job.
-const (
-	KindIndex      Kind = "index"
-	KindQuery      Kind = "query"
-	KindMatrix     Kind = "matrix"
-	KindDuplicates Kind = "duplicates"
-	KindEvaluation Kind = "evaluation"
-)
-
-// TaskType is the asynq type of the task that runs a job of this kind.
-func (k Kind) TaskType() string { return "nearset:" + string(k) }
+// Kind is the type of a job. Each is declared beside its request.
+type Kind = job.Kind
 
 // State is how far a job has come.
-type State string
+type State = job.State
 
 // The states of a job. The last three are final, unless the job is retried.
 const (
-	Queued    State = "queued"
-	Running   State = "running"
-	Succeeded State = "succeeded"
-	Failed    State = "failed"
-	Cancelled State = "cancelled"
+	Queued    = job.Queued
+	Running   = job.Running
+	Succeeded = job.Succeeded
+	Failed    = job.Failed
+	Cancelled = job.Cancelled
 )
 
-// Job is a request and its progress.
-type Job struct {
-	ID         string `json:"id"`
-	Kind       Kind   `json:"kind" enum:"index,query,matrix,duplicates,evaluation"`
-	Collection string `json:"collection"`
-	State      State  `json:"state" enum:"queued,running,succeeded,failed,cancelled"`
+// Job is a request and its progress. Ended reports whether its state is final, and Err
+// why it did not succeed.
+type Job = job.Job
 
-	Phase string `json:"phase,omitempty" doc:"What the job is doing or waiting for."`
-	Done  int64  `json:"done"`
-	Total int64  `json:"total" doc:"It grows while a source is being listed."`
+// JobFilter chooses jobs by Collection, Kind and State. A field that is empty admits any.
+type JobFilter = job.Filter
 
-	EstimatedCPUSeconds float64 `json:"estimated_cpu_seconds,omitempty" doc:"The expected cost, summed over all workers."`
-
-	Error  string `json:"error,omitempty" doc:"Why the job failed."`
-	Result string `json:"result,omitempty" doc:"Where in the store the result is."`
-
-	Created  time.Time `json:"created"`
-	Started  time.Time `json:"started,omitzero"`
-	Updated  time.Time `json:"updated"`
-	Finished time.Time `json:"finished,omitzero"`
-
-	Request json.RawMessage `json:"request,omitempty" doc:"Left out when it is over 8 KiB."`
-}
-
-// Ended reports whether the job's state is final.
-func (j Job) Ended() bool { return j.State != Queued && j.State != Running }
-
-// Err says why a job failed or that it was cancelled. Otherwise it is nil.
-func (j Job) Err() error {
-	switch j.State {
-	case Failed:
-		return errors.New(j.Error)
-	case Cancelled:
-		return errors.New("job " + j.ID + " was cancelled")
-	default:
-		return nil
-	}
-}
-
-// Request is one of IndexRequest, QueryRequest, MatrixRequest, DuplicatesRequest
-// and EvaluationRequest.
-type Request interface {
-	Kind() Kind
-
-	// Validate checks what can be checked without the collection.
-	Validate() error
-}
+// Request is one of this package's requests, such as IndexRequest or QueryRequest.
+type Request = job.Request
 
 // Params sets methods' parameters. A name, such as "epsilon", applies to every
 // method at hand that has it; "tnm.epsilon" applies to one.

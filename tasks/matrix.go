@@ -32,8 +32,13 @@ type MatrixRequest struct {
 	Format Format `json:"format,omitempty" enum:"npy,csv" doc:"npy by default."`
 }
 
+// KindMatrix is the kind of the job that a MatrixRequest starts.
+const KindMatrix Kind = "matrix"
+
 // Kind implements Request.
 func (MatrixRequest) Kind() Kind { return KindMatrix }
+
+func (MatrixResult) kind() Kind { return KindMatrix }
 
 // Validate implements Request.
 func (r MatrixRequest) Validate() error {

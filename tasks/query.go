@@ -74,8 +74,13 @@ type Shortlist struct {
 	Size   int    `json:"size"`
 }
 
+// KindQuery is the kind of the job that a QueryRequest starts.
+const KindQuery Kind = "query"
+
 // Kind implements Request.
 func (QueryRequest) Kind() Kind { return KindQuery }
+
+func (QueryResult) kind() Kind { return KindQuery }
 
 // Validate implements Request.
 func (r QueryRequest) Validate() error {
@@ -99,6 +104,12 @@ func (r QueryRequest) Validate() error {
 func (r QueryRequest) interactive() bool {
 	const few = 64
 	return len(r.Queries) <= few && !slices.ContainsFunc(r.Queries, func(q Query) bool { return q.Exhaustive })
+}
+
+func (r QueryRequest) hasUploads() bool {
+	return slices.ContainsFunc(r.Queries, func(q Query) bool {
+		return slices.ContainsFunc(slices.Concat(q.Positives(), q.Unlike), func(e Example) bool { return len(e.Image) > 0 })
+	})
 }
 
 // Positives returns the examples that matches should resemble.

@@ -14,17 +14,7 @@ import (
 )
 
 // Result is what a job of some kind leaves in the store as result.json.
-type Result interface {
-	IndexResult | QueryResult | MatrixResult | DuplicatesResult | EvaluationResult
-
-	kind() Kind
-}
-
-func (IndexResult) kind() Kind      { return KindIndex }
-func (QueryResult) kind() Kind      { return KindQuery }
-func (MatrixResult) kind() Kind     { return KindMatrix }
-func (DuplicatesResult) kind() Kind { return KindDuplicates }
-func (EvaluationResult) kind() Kind { return KindEvaluation }
+type Result interface{ kind() Kind }
 
 // Await waits for a job and returns its result.
 func Await[R Result](ctx context.Context, c *Client, id string) (R, error) {
@@ -81,10 +71,10 @@ func (c *Client) open(ctx context.Context, job Job, file string) (io.ReadCloser,
 	if file == "" || file[0] == '.' || strings.ContainsAny(file, `/\`) {
 		return nil, 0, problem.Invalid("%q is not the name of a result file", file)
 	}
-	body, object, err := c.store.Open(ctx, layout.ResultKey(job.ID, file))
+	body, object, err := c.store().Open(ctx, layout.ResultKey(job.ID, file))
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, 0, problem.NotFound("job %s has no %s in %s; its worker wrote %s, and both must use one NEARSET_STORE",
-			job.ID, file, c.store.Location(), job.Result)
+			job.ID, file, c.store().Location(), job.Result)
 	}
 	return body, object.Size, err
 }

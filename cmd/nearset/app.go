@@ -9,10 +9,11 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/server/taskserver"
 	"github.com/nearset-search/nearset/tasks"
-	"github.com/nearset-search/nearset/worker"
 )
 
 // app opens what a command asks for, and closes it afterwards.
@@ -43,10 +44,12 @@ func newApp(ctx context.Context, s settings) *app {
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(a.Memory)))
 
 	// Other commands speak through their output and their errors.
-	if a.logLevel.Set(slog.LevelError); s.LogLevel == slog.LevelDebug {
+	a.logLevel.Set(slog.LevelError)
+	if s.LogLevel == slog.LevelDebug {
 		a.logAsService()
 	}
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: &a.logLevel})))
+	queue.LogAtDebugLevel()
 	return a
 }
 
@@ -86,10 +89,7 @@ func (a *app) connect() (err error) {
 		return err
 	}
 	a.closers = append(a.closers, func() { _ = a.queue.Close() })
-	if a.client, err = tasks.Dial(a.ctx, url, a.Store); err != nil {
-		return err
-	}
-	a.closers = append(a.closers, func() { _ = a.client.Close() })
+	a.client = (*tasks.Client)(job.NewTracker(a.queue, a.resources.Store))
 	if a.embedded() {
 		a.startWorker()
 	}
@@ -103,7 +103,7 @@ func (a *app) startWorker() {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		if err := worker.RunOn(ctx, a.queue, a.resources); err != nil {
+		if err := taskserver.Run(ctx, a.queue, a.resources); err != nil {
 			slog.Error("the embedded worker stopped", "error", err)
 		}
 	}()

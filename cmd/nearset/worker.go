@@ -8,7 +8,7 @@ import (
 	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
-	"github.com/nearset-search/nearset/worker"
+	"github.com/nearset-search/nearset/internal/server/taskserver"
 )
 
 type workerCommand struct {
@@ -45,5 +45,5 @@ func (c workerCommand) Run(a *app) error {
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
 	slog.Info("worker started", "version", currentVersion(), "store", a.resources.Store.Location().String(), "threads", a.Threads)
 	defer slog.Info("worker stopped")
-	return worker.RunOn(a.ctx, a.queue, a.resources)
+	return taskserver.Run(a.ctx, a.queue, a.resources)
 }

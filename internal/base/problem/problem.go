@@ -5,6 +5,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // The kinds of problem, for errors.Is.
@@ -50,6 +51,6 @@ func Busy(format string, args ...any) error {
 
 // Is reports whether err is a problem of any kind.
 func Is(err error) bool {
-	_, ok := errors.AsType[problem](err)
-	return ok
+	kinds := []error{ErrInvalid, ErrNotFound, ErrConflict, ErrForbidden, ErrBusy}
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
 }

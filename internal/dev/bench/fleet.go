@@ -6,13 +6,9 @@ import (
 	"io"
 	"iter"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/hibiken/asynq"
 
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/process"
@@ -20,10 +16,10 @@ import (
 	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/server/taskserver"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
-	"github.com/nearset-search/nearset/worker"
 )
 
 // A simulated part carries what a full batch of an index job does, and sleeps.
@@ -94,7 +90,7 @@ func (f *fleet) addWorkers(n int, serve func(*queue.Queue, *process.Resources) e
 }
 
 func (f *fleet) addIdleWorkers(n int) {
-	f.addWorkers(n, func(q *queue.Queue, h *process.Resources) error { return worker.RunOn(f.alive, q, h) })
+	f.addWorkers(n, func(q *queue.Queue, h *process.Resources) error { return taskserver.Run(f.alive, q, h) })
 }
 
 // addSlowWorkers also starts a job that never runs out of parts.
@@ -103,8 +99,7 @@ func (f *fleet) addSlowWorkers(n int) {
 	must(f.client.Enqueue(f.ctx, "c", tasks.IndexRequest{}))
 }
 
-// serveSlowly is worker.RunOn with one thread and the simulated handlers. It looks at
-// its queues less often, which spares this process and changes little in Redis.
+// serveSlowly is taskserver.Run with one thread and the simulated handlers.
 func (f *fleet) serveSlowly(q *queue.Queue, resources *process.Resources) error {
 	rt := runner.NewRuntime(q, resources.Store, slog.Default())
 	runner.HandleJob(rt, spawnForever)
@@ -115,21 +110,7 @@ func (f *fleet) serveSlowly(q *queue.Queue, resources *process.Resources) error 
 			return nil
 		})
 	})
-	for _, queues := range []map[string]int{{queue.Queries: 1}, {queue.Jobs: 1}, {queue.Express: 2, queue.Bulk: 1}} {
-		conn, closeConn := q.Listen(f.ctx, slices.Collect(maps.Keys(queues)))
-		defer closeConn()
-		server := asynq.NewServerFromRedisClient(conn, asynq.Config{
-			Queues: queues, StrictPriority: true, Concurrency: 2, LogLevel: asynq.FatalLevel,
-			TaskCheckInterval: time.Millisecond, DelayedTaskCheckInterval: time.Second,
-		})
-		if err := server.Start(rt); err != nil {
-			return err
-		}
-		defer server.Shutdown()
-	}
-	defer rt.Drain()
-	rt.Reconcile(f.alive)
-	return nil
+	return rt.Serve(f.alive, 1)
 }
 
 func spawnForever(ctx context.Context, run *runner.Run, _ tasks.IndexRequest) (tasks.IndexResult, error) {

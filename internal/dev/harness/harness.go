@@ -13,13 +13,17 @@ import (
 
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
+	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/server/taskserver"
 	"github.com/nearset-search/nearset/tasks"
-	"github.com/nearset-search/nearset/worker"
 )
 
-func init() { slog.SetLogLoggerLevel(slog.LevelWarn) }
+func init() {
+	slog.SetLogLoggerLevel(slog.LevelWarn)
+	queue.LogAtDebugLevel()
+}
 
 // Service lasts as long as its test.
 type Service struct {
@@ -56,9 +60,8 @@ func Connect(t testing.TB, redis, store string) *Service {
 	Check(t, err)
 	s.Queue, err = queue.Connect(t.Context(), redis)
 	Check(t, err)
-	s.Client, err = tasks.Dial(t.Context(), redis, store)
-	Check(t, err)
-	t.Cleanup(func() { _, _ = s.Queue.Close(), s.Client.Close() })
+	t.Cleanup(func() { _ = s.Queue.Close() })
+	s.Client = (*tasks.Client)(job.NewTracker(s.Queue, s.Resources.Store))
 	return s
 }
 
@@ -67,7 +70,7 @@ func (s *Service) AddWorker(t testing.TB) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := worker.RunOn(ctx, s.Queue, process.New(s.Resources.Store, 2, process.DefaultMemory)); err != nil && ctx.Err() == nil {
+		if err := taskserver.Run(ctx, s.Queue, process.New(s.Resources.Store, 2, process.DefaultMemory)); err != nil && ctx.Err() == nil {
 			t.Error(err)
 		}
 	})
@@ -78,11 +81,11 @@ func (s *Service) AddWorker(t testing.TB) (stop func()) {
 
 // Try runs a job to its end.
 func Try[Result tasks.Result](t testing.TB, s *Service, collection string, request tasks.Request) (result Result, err error) {
-	job, err := s.Client.Enqueue(t.Context(), collection, request)
+	started, err := s.Client.Enqueue(t.Context(), collection, request)
 	if err != nil {
 		return result, err
 	}
-	return tasks.Await[Result](t.Context(), s.Client, job.ID)
+	return tasks.Await[Result](t.Context(), s.Client, started.ID)
 }
 
 // Do runs a job that must succeed.

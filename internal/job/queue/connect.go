@@ -20,9 +20,10 @@ const (
 	urlForm        = "redis://[user:password@]host:port[/db], rediss://… for TLS, or add ?master_name=NAME for Sentinel, and percent-encode the password"
 )
 
-func init() { redis.SetLogger(debugLog{}) }
+// LogAtDebugLevel keeps go-redis from printing each failed dial, which callers report
+// anyway. go-redis has one logger for a whole program, so this is for main to call.
+func LogAtDebugLevel() { redis.SetLogger(debugLog{}) }
 
-// debugLog keeps go-redis from printing each failed dial: callers report the error.
 type debugLog struct{}
 
 func (debugLog) Printf(ctx context.Context, format string, args ...any) {
@@ -55,6 +56,7 @@ func Connect(ctx context.Context, rawURL string) (*Queue, error) {
 		}
 		return nil, fmt.Errorf("cannot use Redis at %s (%w); %s", host, err, fix)
 	}
+	conn.AddHook(namedOutages{})
 	return &Queue{
 		Redis:     conn,
 		Inspector: asynq.NewInspectorFromRedisClient(conn),

@@ -33,7 +33,7 @@ func outcomesKey(id string) string { return "nearset:outcomes:" + id }
 
 // Entry is a job's live state.
 type Entry struct {
-	Record    string `redis:"record"` // a tasks.Job as JSON; empty if Redis has none
+	Record    string `redis:"record"` // a job.Job as JSON; empty if Redis has none
 	Queue     string `redis:"queue"`
 	TaskID    string `redis:"task"`
 	Type      string `redis:"type"`
@@ -54,7 +54,7 @@ func (q *Queue) Entry(ctx context.Context, job string) (Entry, error) {
 	pipe := q.Redis.Pipeline()
 	leased, fields := pipe.Exists(ctx, leaseKey(job)), pipe.HGetAll(ctx, jobKey(job))
 	if _, err := pipe.Exec(ctx); err != nil {
-		return Entry{}, fmt.Errorf("read job from Redis: %w", err)
+		return Entry{}, err
 	}
 	entry := Entry{Leased: leased.Val() == 1}
 	return entry, fields.Scan(&entry)
@@ -111,17 +111,19 @@ func (q *Queue) Reissue(ctx context.Context, job string, task Task) error {
 // NewTaskID returns a fresh ID, because an ID conflicts even with a finished task's.
 func NewTaskID(stem string) string { return stem + "." + rand.Text()[:6] }
 
-// Cancel raises the flag that stops a job and its parts.
-func (q *Queue) Cancel(ctx context.Context, job string) error {
-	return cancelled.Run(ctx, q.Redis, []string{jobKey(job)}).Err()
+// Cancel raises the flag that stops a job and its parts, if Redis knows the job.
+func (q *Queue) Cancel(ctx context.Context, job string) (known bool, err error) {
+	return cancelled.Run(ctx, q.Redis, []string{jobKey(job)}).Bool()
 }
 
 const ifKnown = `if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
 `
 
 var (
-	cancelled = redis.NewScript(ifKnown + `return redis.call('HSET', KEYS[1], 'cancelled', 1)`)
-	reissued  = redis.NewScript(ifKnown + `
+	cancelled = redis.NewScript(ifKnown + `
+redis.call('HSET', KEYS[1], 'cancelled', 1)
+return 1`)
+	reissued = redis.NewScript(ifKnown + `
 redis.call('HSET', KEYS[1], 'task', ARGV[1])
 return redis.call('HINCRBY', KEYS[1], 'revivals', 1)`)
 )

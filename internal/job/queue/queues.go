@@ -48,7 +48,7 @@ func (q *Queue) Enqueue(ctx context.Context, task Task) error {
 	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
 		return fmt.Errorf("enqueue in Redis: %w", err)
 	}
-	q.ring(ctx, task.Queue)
+	q.wakeOne(ctx, task.Queue)
 	return nil
 }
 
@@ -65,8 +65,22 @@ func (q *Queue) Waiting(task Task) (bool, error) {
 	return info.State == asynq.TaskStatePending || info.State == asynq.TaskStateRetry, nil
 }
 
-// Register lists the queues in asynqmon. A client does so only on its first
-// task, which a flushed Redis forgets.
+// pausedKey is asynq's, which has no cheap way to ask for it. If it changes,
+// TestAPausedQueueIsNamed fails.
+func pausedKey(queue string) string { return "asynq:{" + queue + "}:paused" }
+
+// Paused returns the first of the queues that an operator has paused, if any.
+func (q *Queue) Paused(ctx context.Context, queues ...string) string {
+	for _, queue := range queues {
+		if q.Redis.Exists(ctx, pausedKey(queue)).Val() == 1 {
+			return queue
+		}
+	}
+	return ""
+}
+
+// Register lists the queues in asynqmon. A client does so only on its first task, which a
+// flushed Redis forgets. If asynq renames the set, TestAFlushedRedisListsTheQueuesAgain fails.
 func (q *Queue) Register(ctx context.Context) error {
 	return q.Redis.SAdd(ctx, "asynq:queues", Queries, Jobs, Express, Bulk).Err()
 }

@@ -55,7 +55,6 @@ type issue struct {
 // Group returns an empty group whose receipts are kept under a prefix of the
 // store, such as one below WorkPrefix. Jobs that use one prefix reuse each other's parts.
 func (r *Run) Group(ctx context.Context, receipts string) (*Group, error) {
-	r.spawned = true
 	g := &Group{run: r, receipts: receipts, finished: map[string]bool{}, outstanding: map[string]*issue{}, window: minWindow}
 	for object, err := range r.rt.store.List(ctx, receipts, "") {
 		if err != nil {
@@ -137,7 +136,7 @@ func (g *Group) pump(ctx context.Context, ready func() bool) error {
 
 // poll takes in finished parts and reissues lost ones.
 func (g *Group) poll(ctx context.Context) error {
-	outcomes, trouble := g.run.rt.queue.Collect(ctx, g.run.ID)
+	outcomes, redisErr := g.run.rt.queue.Collect(ctx, g.run.ID)
 	for part, encoded := range outcomes {
 		if err := g.settle(part, encoded); err != nil {
 			return err
@@ -147,21 +146,21 @@ func (g *Group) poll(ctx context.Context) error {
 		if pending.issues > maxIssues {
 			return Permanent(fmt.Errorf("a %s task was lost %d times, as if it crashed each worker that ran it; see their logs", pending.task.Type, maxIssues))
 		}
-		if trouble == nil && time.Now().After(pending.checkAt) {
-			trouble = g.check(ctx, part, pending)
+		if redisErr == nil && time.Now().After(pending.checkAt) {
+			redisErr = g.check(ctx, part, pending)
 		}
 	}
-	if trouble == nil && len(g.outstanding) >= g.window && time.Since(g.sized) > checkInterval {
+	if redisErr == nil && len(g.outstanding) >= g.window && time.Since(g.sized) > checkInterval {
 		_, slots, _ := g.run.rt.queue.Capacity()
 		g.window, g.sized = max(minWindow, 3*slots), time.Now()
 	}
 
 	g.polled = time.Now()
-	if trouble == nil || g.healthy.IsZero() {
+	if redisErr == nil || g.healthy.IsZero() {
 		g.healthy = g.polled
 	}
 	if g.polled.Sub(g.healthy) > outageLimit {
-		return Permanent(fmt.Errorf("Redis has failed for %s (%w); retry the job once it is well", outageLimit, trouble)) //nolint:staticcheck // a proper noun
+		return Permanent(fmt.Errorf("Redis has failed for %s (%w); retry the job once it is well", outageLimit, redisErr)) //nolint:staticcheck // a proper noun
 	}
 	return nil
 }
@@ -179,8 +178,8 @@ func (g *Group) settle(part, encoded string) error {
 	if err := json.Unmarshal([]byte(encoded), &delivered); err != nil {
 		return Permanent(err)
 	}
-	if err := delivered.err(); err != nil {
-		return Permanent(err)
+	if delivered.Failure != nil {
+		return Permanent(delivered.Failure.Err())
 	}
 	return pending.done(delivered.Output)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hibiken/asynq"
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
-	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/document"
 )
@@ -28,38 +28,20 @@ type payload[In any] struct {
 
 // outcome is what a part delivers. A successful one is also its receipt.
 type outcome struct {
-	Output json.RawMessage `json:"output,omitempty"`
-
-	Error   string                 `json:"error,omitempty"`
-	Problem bool                   `json:"problem,omitempty"`
-	Damage  *document.DamagedError `json:"damage,omitempty"`
+	Output  json.RawMessage `json:"output,omitempty"`
+	Failure *job.Failure    `json:"failure,omitempty"`
 }
 
-// failure keeps as much of an error's kind as a coordinator acts on.
 func failure(err error) []byte {
-	damage, _ := errors.AsType[*document.DamagedError](err)
-	encoded, _ := json.Marshal(outcome{Error: err.Error(), Problem: problem.Is(err), Damage: damage})
+	encoded, _ := json.Marshal(outcome{Failure: new(job.FailureOf(err))}) // it holds only strings
 	return encoded
-}
-
-func (o outcome) err() error {
-	switch {
-	case o.Damage != nil:
-		return o.Damage
-	case o.Problem:
-		return problem.Conflict("%s", o.Error)
-	case o.Error != "":
-		return errors.New(o.Error)
-	default:
-		return nil
-	}
 }
 
 // HandlePart makes work run the parts of one type. It may run more than once for
 // one input, even at the same time, so whatever it writes must depend on the
 // input alone. An error is retried, unless it is a problem or Permanent.
 func HandlePart[In, Out any](rt *Runtime, partType PartType[In, Out], work func(context.Context, In) (Out, error)) {
-	rt.HandleFunc(string(partType), func(taskCtx context.Context, task *asynq.Task) error {
+	rt.mux.HandleFunc(string(partType), func(taskCtx context.Context, task *asynq.Task) error {
 		var part payload[In]
 		if err := json.Unmarshal(task.Payload(), &part); err != nil {
 			return Permanent(fmt.Errorf("read the payload: %w", err))
@@ -69,11 +51,11 @@ func HandlePart[In, Out any](rt *Runtime, partType PartType[In, Out], work func(
 		if err != nil || standing != queue.Held {
 			return err
 		}
-		calm := context.WithoutCancel(taskCtx)
+		uncancelled := context.WithoutCancel(taskCtx)
 		ctx, stop := context.WithCancelCause(taskCtx)
 		defer stop(nil)
-		stopRenewing := periodic.Every(calm, queue.LeaseTime/8, func(calm context.Context) {
-			if standing, err := lease.Hold(calm); err == nil {
+		stopRenewing := periodic.Every(uncancelled, queue.LeaseTime/8, func(ctx context.Context) {
+			if standing, err := lease.Hold(ctx); err == nil {
 				stopUnlessHeld(standing, stop)
 			}
 		})
@@ -100,16 +82,16 @@ func HandlePart[In, Out any](rt *Runtime, partType PartType[In, Out], work func(
 		switch {
 		case err == nil:
 			_, _ = task.ResultWriter().Write(receipt) // only for asynqmon to show
-			return lease.Deliver(calm, part.Part, receipt)
+			return lease.Deliver(uncancelled, part.Part, receipt)
 		case ctx.Err() != nil:
-			lease.Release(calm)
+			lease.Release(uncancelled)
 			return nil // if the job still wants the part, it issues it again
 		case willRetry(taskCtx, err):
 			rt.log.Warn("part will be retried", "job", part.Job, "type", partType, "error", err)
-			lease.Release(calm)
+			lease.Release(uncancelled)
 			return err
 		default:
-			return errors.Join(Permanent(err), lease.Deliver(calm, part.Part, failure(err)))
+			return errors.Join(Permanent(err), lease.Deliver(uncancelled, part.Part, failure(err)))
 		}
 	})
 }

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hibiken/asynq"
-
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
@@ -45,23 +43,14 @@ func startWorker(t *testing.T, s *harness.Service, before func(ctx context.Conte
 		}
 		return result, err
 	})
-	conn, closeConn := s.Queue.Listen(t.Context(), []string{queue.Jobs, queue.Express, queue.Bulk})
-	server := asynq.NewServerFromRedisClient(conn, asynq.Config{
-		Queues: map[string]int{queue.Jobs: 3, queue.Express: 2, queue.Bulk: 1}, StrictPriority: true, Concurrency: 4, LogLevel: asynq.FatalLevel,
-		TaskCheckInterval: 4 * time.Millisecond, DelayedTaskCheckInterval: 100 * time.Millisecond, RetryDelayFunc: runner.RetryDelay,
-	})
-	harness.Check(t, server.Start(rt))
 	ctx, cancel := context.WithCancel(context.Background())
-	var reconciler sync.WaitGroup
-	reconciler.Go(func() { rt.Reconcile(ctx) })
-	drain = sync.OnceFunc(func() {
-		cancel()
-		reconciler.Wait()
-		server.Stop()
-		rt.Drain()
-		server.Shutdown()
-		closeConn()
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := rt.Serve(ctx, 2); err != nil {
+			t.Error(err)
+		}
 	})
+	drain = func() { cancel(); serving.Wait() }
 	t.Cleanup(drain)
 	return drain
 }

@@ -12,11 +12,11 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"time"
 
 	"github.com/hibiken/asynq"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -28,10 +28,10 @@ var (
 	errDraining  = errors.New("the worker is shutting down")
 )
 
-// Runtime holds one worker's handlers. It is an asynq.Handler.
+// Runtime holds one worker's handlers.
 type Runtime struct {
-	*asynq.ServeMux
-
+	mux   *asynq.ServeMux
+	jobs  *job.Tracker
 	queue *queue.Queue
 	store storage.Bucket
 	log   *slog.Logger
@@ -42,17 +42,9 @@ type Runtime struct {
 
 // NewRuntime returns a runtime without handlers; HandleJob and HandlePart add them.
 func NewRuntime(q *queue.Queue, store storage.Bucket, log *slog.Logger) *Runtime {
-	draining, drain := context.WithCancel(context.Background())
-	return &Runtime{ServeMux: asynq.NewServeMux(), queue: q, store: store, log: log, draining: draining, drain: drain}
-}
-
-// Drain hands this worker's coordinators to other workers. Parts and interactive
-// queries are short, and run to their end.
-func (rt *Runtime) Drain() { rt.drain() }
-
-// RetryDelay is the pause before a failed task runs again: about 35 s over all retries.
-func RetryDelay(retried int, _ error, _ *asynq.Task) time.Duration {
-	return min(250*time.Millisecond<<retried, 10*time.Second)
+	rt := &Runtime{mux: asynq.NewServeMux(), jobs: job.NewTracker(q, store), queue: q, store: store, log: log}
+	rt.draining, rt.drain = context.WithCancel(context.Background())
+	return rt
 }
 
 // Permanent marks an error that a retry would only repeat.

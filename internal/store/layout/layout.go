@@ -12,6 +12,9 @@ import (
 // RecordPrefix is where jobs' records are in the store.
 const RecordPrefix = "jobs/"
 
+// RequestPrefix is where the requests are that are not in their jobs' records.
+const RequestPrefix = "requests/"
+
 // ResultFile is the name of the result that every successful job has.
 const ResultFile = "result.json"
 
@@ -30,8 +33,8 @@ func IsJobID(id string) bool { return jobID.MatchString(id) }
 // RecordKey is the key of a job's record in the store.
 func RecordKey(job string) string { return RecordPrefix + job + ".json" }
 
-// RequestKey is the key of a request that is too large for its job's record.
-func RequestKey(job string) string { return "requests/" + job + ".json" }
+// RequestKey is the key of a request that is too large for its job's record, or has an upload.
+func RequestKey(job string) string { return RequestPrefix + job + ".json" }
 
 // ResultKey is the key of one of a job's result files.
 func ResultKey(job, file string) string { return "results/" + job + "/" + file }
