@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -37,6 +39,7 @@ type serveCommand struct {
 	Name    string   `placeholder:"C" help:"Its collection; by default, named after it."`
 	Methods []string `placeholder:"M" help:"Methods to add to that collection, or all."`
 	Sources []string `env:"NEARSET_SOURCES" placeholder:"SOURCE" help:"Further places that callers may make collections from."`
+	Private bool     `help:"Serve the program that started this one: allow any source, and stop when standard input closes. It needs a token."`
 	listenFlags
 }
 
@@ -49,6 +52,12 @@ func (serveCommand) Help() string {
 
 func (c serveCommand) Run(a *app) error {
 	a.logAsService()
+	if c.Private {
+		if c.Token == "" {
+			return errors.New("--private lets callers read any folder, so it needs NEARSET_TOKEN")
+		}
+		a.ctx = untilInputCloses(a.ctx)
+	}
 	var sources []storage.Location
 	for _, source := range append([]string{c.Source}, c.Sources...) {
 		if source = strings.TrimSpace(source); source == "" {
@@ -74,9 +83,19 @@ func (c serveCommand) Run(a *app) error {
 		}
 	}
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
-	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, Token: c.Token, Version: currentVersion()})
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, AnySource: c.Private, Token: c.Token, Version: currentVersion()})
 	note("nearset is serving on http://%s", listener.Addr())
 	return serveUntil(a.ctx, listener, handler)
+}
+
+// untilInputCloses lets a server end with its parent, even one that is killed.
+func untilInputCloses(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		cancel()
+	}()
+	return ctx
 }
 
 func (c serveCommand) startIndexing(a *app, source string) (err error) {

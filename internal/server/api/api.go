@@ -28,6 +28,9 @@ type Config struct {
 	// Sources are the places that callers may make collections from.
 	Sources []storage.Location
 
+	// AnySource lifts that limit, for a server whose only caller is its own user.
+	AnySource bool
+
 	Token   string
 	Version string
 }
@@ -47,7 +50,8 @@ func init() {
 
 type server struct {
 	Config
-	api huma.API
+	api     huma.API
+	results huma.Schema // any kind of job's
 }
 
 // New returns the API, asynqmon, the metrics and the health checks, behind the guard.

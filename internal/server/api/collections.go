@@ -45,7 +45,7 @@ func (s *server) collectionRoutes() {
 		OperationID: "list-skipped", Method: http.MethodGet, Path: collectionPath + "/skipped", Tags: tags,
 		Summary: "List the objects that are not usable images, with the reasons",
 	}, s.listSkipped)
-	enqueueRoute(s, huma.Operation{
+	enqueueRoute[tasks.IndexResult](s, huma.Operation{
 		OperationID: "index", Path: collectionPath + "/index", Summary: "Enqueue a reindex of the source, or of some keys",
 	}, s.checkIndexing)
 	route(s, huma.Operation{
@@ -129,6 +129,9 @@ func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name
 // nothing about what exists there.
 func (s *server) allow(source string) error {
 	location, err := storage.ParseLocation(source)
+	if s.AnySource {
+		return err
+	}
 	if err == nil && slices.ContainsFunc(s.Sources, func(allowed storage.Location) bool {
 		_, within := location.Within(allowed)
 		return within

@@ -34,8 +34,9 @@ func accept(job tasks.Job, err error) (*accepted, error) {
 
 // enqueueRoute registers the POST that starts one kind of job. check refuses at
 // once what the job could only fail on.
-func enqueueRoute[Request tasks.Request](s *server, op huma.Operation, check func(context.Context, *index.Library, string, Request) error) {
+func enqueueRoute[Result tasks.Result, Request tasks.Request](s *server, op huma.Operation, check func(context.Context, *index.Library, string, Request) error) {
 	op.Method, op.DefaultStatus, op.MaxBodyBytes, op.Tags = http.MethodPost, http.StatusAccepted, maxRequest, []string{"jobs"}
+	op.Extensions = describeResult[Result](s)
 	route(s, op, func(ctx context.Context, in *struct {
 		Named
 		IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"For a day, the same key returns the same job."`
@@ -61,7 +62,7 @@ func (s *server) jobRoutes() {
 	})
 	route(s, huma.Operation{
 		OperationID: "get-result", Method: http.MethodGet, Path: jobPath + "/result", Tags: tags,
-		Summary: "Download a job's result, or a file that the result names",
+		Summary: "Download a job's result, or a file that the result names", Responses: s.resultResponses(),
 	}, s.getResult)
 	route(s, huma.Operation{
 		OperationID: "cancel-job", Method: http.MethodPost, Path: jobPath + "/cancel", Tags: tags, Summary: "Ask a job to stop",

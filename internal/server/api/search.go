@@ -63,7 +63,7 @@ func (s *server) searchRoutes() {
 		}
 		return replyWith(search.Explain(ctx, s.Resources, in.Name, query, in.Match))
 	})
-	enqueueRoute(s, huma.Operation{
+	enqueueRoute[tasks.QueryResult](s, huma.Operation{
 		OperationID: "queries", Path: collectionPath + "/queries", Summary: "Enqueue one or many queries, whose answers are written to the store",
 	}, checkQueries)
 }
