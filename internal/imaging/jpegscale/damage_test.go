@@ -75,13 +75,17 @@ func TestTinyFileCannotClaimHugeSize(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsReported(t *testing.T) {
+func TestEveryCutIsRefusedOrMarked(t *testing.T) {
 	for name, data := range fixtures(t) {
-		for cut := range len(data) - 3 {
+		for cut := range len(data) {
 			if cut%5 != 0 && cut < len(data)-20 {
 				continue
 			}
-			if _, _, err := decode(data[:cut], 1<<(cut%4)); !errors.Is(err, ErrTruncated) {
+			f, _, err := decode(data[:cut], 1<<(cut%4))
+			switch {
+			case err == nil && (!f.Unfinished || cut < len(data)/2):
+				t.Fatalf("%s cut to %d of %d bytes was decoded (unfinished: %v)", name, cut, len(data), f.Unfinished)
+			case err != nil && (!errors.Is(err, ErrTruncated) || cut >= len(data)-5):
 				t.Fatalf("%s cut to %d of %d bytes: %v", name, cut, len(data), err)
 			}
 		}

@@ -92,11 +92,7 @@ func (c *channel) reset(l layout, quant []byte, pix []uint8) {
 	clear(c.coefficients)
 	clear(c.nonzero)
 	for k, at := range place {
-		if len(quant) == 64 {
-			c.quant[at] = int16(quant[k])
-		} else {
-			c.quant[at] = int16(quant[2*k])<<8 | int16(quant[2*k+1])
-		}
+		c.quant[at] = quantStep(quant, k)
 	}
 }
 
@@ -118,6 +114,7 @@ func (c *channel) render(y int) {
 	pix := c.pix[(y-c.window.Min.Y)*c.scale.Y*c.stride():]
 	if c.depth == 1 {
 		blockMeans(pix, row, c.quant[0])
+		clear(row)
 		return
 	}
 	inverse(pix, c.stride(), row, &c.quant, basisOf(c.scale.X), basisOf(c.scale.Y))

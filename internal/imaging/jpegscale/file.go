@@ -15,6 +15,12 @@ import (
 // maxScans bounds the passes over one image. Encoders write about ten.
 const maxScans = 100
 
+// maxSegments bounds the segments of metadata. Full ones would make a file of 4 GiB.
+const maxSegments = 1 << 16
+
+// ShortTail bounds what a file may lack and still be decoded: one part in so many.
+const ShortTail = 20
+
 // ErrTruncated reports a file that ends before its picture does.
 var ErrTruncated = errors.New("the data ends before the picture does")
 
@@ -24,6 +30,8 @@ type UnsupportedError string
 func (e UnsupportedError) Error() string { return string(e) + " is not supported" }
 
 var errTooManyScans = UnsupportedError(fmt.Sprintf("JPEG with more than %d scans", maxScans))
+
+var errTooManySegments = UnsupportedError(fmt.Sprintf("JPEG with more than %d segments", maxSegments))
 
 // Model says what a file's components hold.
 type Model int
@@ -38,15 +46,55 @@ const (
 	YCCK
 )
 
-// File is a JPEG file whose markers have been read.
+// File is a JPEG file whose markers have been read. It is not safe for concurrent use.
 type File struct {
 	Size  image.Point
 	Model Model
+	// Segments are the application segments and comments, in order.
+	Segments []Segment
+	// Trailer is whatever follows the picture.
+	Trailer []byte
+	// Unfinished says that the file has no end marker, or that Decode found its last scan short.
+	Unfinished bool
 
 	progressive bool
 	components  []component
 	mcu         image.Point // the largest sampling factors
 	scans       []scan
+}
+
+// Segment is a marker and the bytes that it introduces.
+type Segment struct {
+	Marker byte
+	Body   []byte
+}
+
+// Progressive reports whether the file stores its picture in several passes.
+func (f *File) Progressive() bool { return f.progressive }
+
+// Steps is the first component's quantisation table, row by row.
+func (f *File) Steps() (steps [64]uint16) {
+	for k, at := range place {
+		u, v := at%16/2, at/16*2+at%2
+		steps[8*v+u] = uint16(quantStep(f.components[0].quant, k))
+	}
+	return steps
+}
+
+// quantStep reads entry k of a table of 8 or 16 bits.
+func quantStep(table []byte, k int) int16 {
+	if len(table) == 64 {
+		return int16(table[k])
+	}
+	return int16(table[2*k])<<8 | int16(table[2*k+1])
+}
+
+// Subsampling is the number of pixels to one sample of the second component.
+func (f *File) Subsampling() image.Point {
+	if len(f.components) == 1 {
+		return image.Pt(1, 1)
+	}
+	return floorDiv(f.mcu, f.components[1].sampling)
 }
 
 type component struct {

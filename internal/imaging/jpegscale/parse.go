@@ -27,9 +27,12 @@ const (
 	markerEOI   = 0xd9
 	markerSOS   = 0xda
 	markerDQT   = 0xdb
+	markerDNL   = 0xdc
 	markerDRI   = 0xdd
 	markerAPP0  = 0xe0
 	markerAPP14 = 0xee
+	markerAPP15 = 0xef
+	markerCOM   = 0xfe
 	markerSOF55 = 0xf7 // JPEG-LS, from T.87
 )
 
@@ -78,34 +81,61 @@ var typicalTables = sync.OnceValue(func() [2][4][]byte {
 
 func (p *parser) segments() error {
 	for {
+		before := p.rest
 		marker, found := p.nextMarker()
 		switch {
-		case !found && p.progressive:
-			return ErrTruncated // only the end marker tells that no scan is missing
-		case !found || marker == markerEOI:
-			if !p.scanned() {
-				return ErrTruncated
-			}
+		case !found:
+			return p.endEarly()
+		case marker == markerEOI && !p.scanned():
+			return ErrTruncated
+		case marker == markerEOI:
+			p.Trailer = p.rest
+			return nil
+		case !p.progressive && p.scanned() && !isMetadata(marker) && marker != markerDNL:
+			p.Trailer = before // whatever follows is no part of the picture
 			return nil
 		case marker == markerSOI || marker == markerTEM:
 			continue
 		}
 		if len(p.rest) < 2 {
-			return ErrTruncated
+			return p.endEarly()
 		}
 		length := max(2, int(binary.BigEndian.Uint16(p.rest)))
 		if length > len(p.rest) {
-			return ErrTruncated
+			return p.endEarly()
 		}
 		body := p.rest[2:length]
 		p.rest = p.rest[length:]
+		if isMetadata(marker) {
+			if len(p.Segments) == maxSegments {
+				return errTooManySegments
+			}
+			p.Segments = append(p.Segments, Segment{marker, body})
+		}
 		if err := p.segment(marker, body); err != nil {
 			return err
 		}
-		if marker == markerSOS && !p.progressive && p.scanned() {
-			return nil // whatever follows is no part of the picture
+	}
+}
+
+func isMetadata(marker byte) bool {
+	return marker >= markerAPP0 && marker <= markerAPP15 || marker == markerCOM
+}
+
+// endEarly accepts a file without an end marker if its last scan has begun: in a
+// progressive file, the one that brings the last coefficient to its last bit.
+func (p *parser) endEarly() error {
+	finished := 0
+	for _, s := range p.scans {
+		if s.shift == 0 {
+			finished += len(s.members) * (s.last - s.first + 1)
 		}
 	}
+	if !p.scanned() || finished < 64*len(p.components) {
+		return ErrTruncated
+	}
+	p.Unfinished = true
+	return nil
 }
 
 // scanned reports whether every component has had a scan.

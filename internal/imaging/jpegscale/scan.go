@@ -82,37 +82,71 @@ func (d *decoder) readScan(f *File, s *scan) error {
 	ends, left := d.stream.ends, 0
 	d.end = 0
 	for y := range grid.Y {
-		for i := range d.units {
-			u := &d.units[i]
-			u.row = u.coefficientRow(y*u.per.Y + u.at.Y)
-		}
+		d.beginRow(y)
 		for x := 0; x < grid.X; {
 			if left == 0 {
 				if len(ends) == 0 {
-					return ErrTruncated
+					return d.endEarly(f, s, y)
 				}
 				c, d.end, ends, left = cursor{next: int(d.end)}, ends[0], ends[1:], interval
 				d.restart()
 			}
 			n := min(left, grid.X-x)
 			var ok bool
-			if c, ok = read(d, c, x, x+n, y); c.past(d.end) && len(ends) == 0 {
-				return ErrTruncated
-			} else if !ok {
+			c, ok = read(d, c, x, x+n, y)
+			if c.past(d.end) && len(ends) == 0 {
+				return d.endEarly(f, s, y)
+			}
+			if !ok {
 				return errCorrupt
 			}
 			x, left = x+n, left-n
 		}
 		if !f.progressive {
-			for i := range d.units {
-				if u := &d.units[i]; u.at.X == 0 {
-					u.render(y*u.per.Y + u.at.Y)
-				}
-			}
+			d.renderRow(y)
 		}
 	}
 	if d.blanked(c) {
 		return errCorrupt
+	}
+	return nil
+}
+
+func (d *decoder) beginRow(y int) {
+	for i := range d.units {
+		u := &d.units[i]
+		u.row = u.coefficientRow(y*u.per.Y + u.at.Y)
+	}
+}
+
+func (d *decoder) renderRow(y int) {
+	for i := range d.units {
+		if u := &d.units[i]; u.at.X == 0 {
+			u.render(y*u.per.Y + u.at.Y)
+		}
+	}
+}
+
+// endEarly handles a scan whose data runs out in row y of its MCUs. A file
+// may lack the end of its last scan, if that only adds detail or is a short tail. Blocks
+// that are missing altogether are grey, as in viewers.
+func (d *decoder) endEarly(f *File, s *scan, y int) error {
+	rows := f.grid(s).Y
+	onlyDetail := s.first > 0 || s.refines
+	// The row in which the data ends is forgiven, so that a small picture may have a short tail too.
+	short := y > 0 && (rows-y-1)*ShortTail <= rows
+	if s != &f.scans[len(f.scans)-1] || !onlyDetail && !short {
+		return ErrTruncated
+	}
+	if hasZeroRun(d.stream.data[:d.end]) && !onlyDetail {
+		return errCorrupt
+	}
+	f.Unfinished = true
+	if f.progressive {
+		return nil
+	}
+	for ; y < rows; y++ {
+		d.renderRow(y)
 	}
 	return nil
 }
@@ -122,9 +156,13 @@ func (d *decoder) readScan(f *File, s *scan) error {
 // runs of them or bytes left over, but not both.
 func (d *decoder) blanked(end cursor) bool {
 	const slack = 4 // some encoders pad to a word
-	var zeros [256]byte
 	read := end.offset()
-	return read+slack < int(d.end) && bytes.Contains(d.stream.data[:read], zeros[:])
+	return read+slack < int(d.end) && hasZeroRun(d.stream.data[:read])
+}
+
+func hasZeroRun(data []byte) bool {
+	var zeros [256]byte
+	return bytes.Contains(data, zeros[:])
 }
 
 func (d *decoder) restart() {

@@ -3,7 +3,9 @@ package picture
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"io"
+	"math/bits"
 
 	"github.com/jsummers/gobmp"
 )
@@ -13,13 +15,23 @@ func readBMP(data []byte) (header, error) {
 	if err != nil {
 		return header{}, err
 	}
-	return wholeHeader(sizeOf(c), orientation{}, pixelBytes(c.ColorModel)*pixelsIn(sizeOf(c)), func() (image.Image, error) {
+	h := wholeHeader(sizeOf(c), orientation{}, pixelBytes(c.ColorModel)*pixelsIn(sizeOf(c)), func() (image.Image, error) {
 		img, err := gobmp.Decode(io.MultiReader(bytes.NewReader(data), cutOff{}))
 		if rgba, ok := img.(*image.NRGBA); ok && err == nil {
 			ignoreUnusedAlpha(rgba.Pix)
 		}
 		return img, err
-	}), nil
+	})
+	h.describe = func(v *inventory) {
+		const bitsAt = 28
+		v.Coding = Lossless
+		if palette, ok := c.ColorModel.(color.Palette); ok {
+			v.Coding = Palette
+			v.Depth = max(1, bits.Len(uint(len(palette)-1)))
+		}
+		v.Transparent = has(data, bitsAt, "\x10\x00", "\x20\x00")
+	}
+	return h, nil
 }
 
 // cutOff follows the data, as the decoder takes a plain EOF for the end of a

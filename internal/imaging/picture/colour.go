@@ -35,6 +35,3 @@ func codedMatrix(code int, fullRange bool) matrix {
 
 // times multiplies two levels, 255 being one.
 func times(a, b uint8) uint8 { return uint8((uint32(a)*uint32(b) + 127) / 255) }
-
-// onWhite is the level that shows when alpha of it covers white.
-func onWhite(v, alpha uint8) uint8 { return times(v, alpha) + (255 - alpha) }

@@ -2,86 +2,127 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"fmt"
-	"image"
+	"strconv"
 	"strings"
-
-	"github.com/bep/imagemeta"
+	"unicode/utf16"
 )
 
-// tags holds what matters here of a TIFF or EXIF directory. A missing tag is zero.
-type tags struct {
-	orientation orientation
+const exifSignature = "Exif\x00\x00"
 
-	subfileType, compression, photometric, planar, samples, rowsPerStrip int
-	fillOrder, inkSet                                                    int
-	bits                                                                 []string // of each sample
-	extraSample                                                          *int     // what the first one past the colours means
-	tile                                                                 image.Point
-	camera, dng                                                          bool
-}
+// Tags of EXIF 2.32 (CIPA DC-008), and of TIFF's extensions.
+const (
+	tagDescription      = 0x10e
+	tagMake             = 0x10f
+	tagModel            = 0x110
+	tagSoftware         = 0x131
+	tagModified         = 0x132
+	tagArtist           = 0x13b
+	tagXMP              = 0x2bc
+	tagRating           = 0x4746
+	tagCopyright        = 0x8298
+	tagIPTC             = 0x83bb
+	tagPhotoshop        = 0x8649
+	tagCaptureDirectory = 0x8769
+	tagProfile          = 0x8773
+	tagGPSDirectory     = 0x8825
+	tagGeoTiePoints     = 0x8482
+	tagGeoTransform     = 0x85d8
+	tagTaken            = 0x9003
+	tagDigitised        = 0x9004
+	tagTakenOffset      = 0x9011
+	tagMakerNote        = 0x927c
+	tagUserComment      = 0x9286
+	tagTakenFraction    = 0x9291
+	tagLayers           = 0x935c
+	tagWindowsKeywords  = 0x9c9e
+	tagLens             = 0xa434
+)
 
-// readTags reads the first directory as far as it can: broken metadata never costs
-// the image.
-func readTags(data []byte, format imagemeta.ImageFormat) tags {
-	var t tags
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R:               bytes.NewReader(data),
-		ImageFormat:     format,
-		Sources:         imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == "IFD0" },
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			t.set(tag)
-			return nil
-		},
-	})
-	return t
-}
+var (
+	exposureTags = map[uint16]string{0x829a: "exposure", 0x829d: "aperture", 0x8827: "sensitivity", 0x920a: "focal length"}
+	// windowsTags are the title, comment, author and subject that Explorer writes, in UTF-16.
+	windowsTags = map[uint16]Metadata{0x9c9b: Caption, 0x9c9c: Caption, 0x9c9d: Credit, 0x9c9f: Caption}
+)
 
-func (t *tags) set(tag imagemeta.TagInfo) {
-	var n int
-	switch v := tag.Value.(type) {
-	case uint16:
-		n = int(v)
-	case uint32:
-		n = int(v)
+func (d ifd) text(tag uint16) string { return cleanText(string(d.bytes(tag))) }
+
+// addEXIF reads an EXIF block or the tags of a TIFF page.
+func (v *inventory) addEXIF(d ifd) {
+	v.addCamera(d.text(tagMake), d.text(tagModel))
+	v.Software = cmp.Or(v.Software, shortText(d.text(tagSoftware)))
+	v.addCapture(d.at(d.number(tagCaptureDirectory)))
+	v.addTime(d.text(tagTaken)) // where TIFF/EP keeps it
+	if d.has(tagMake) {
+		v.created = cmp.Or(v.created, d.text(tagModified))
 	}
-	switch tag.Tag {
-	case "Orientation":
-		if n < len(exifOrientations) {
-			t.orientation = exifOrientations[n]
+	v.addGPS(d.at(d.number(tagGPSDirectory)))
+	v.add(Place, d.bytes(tagGeoTiePoints))
+	v.add(Place, d.bytes(tagGeoTransform))
+
+	v.addComment(d.text(tagDescription))
+	v.addText(Credit, d.text(tagArtist))
+	v.addText(Credit, d.text(tagCopyright))
+	v.addRating(strconv.Itoa(d.number(tagRating)))
+	for tag, kind := range windowsTags {
+		v.addText(kind, fromUTF16(d.bytes(tag), binary.LittleEndian))
+	}
+	for keyword := range strings.SplitSeq(fromUTF16(d.bytes(tagWindowsKeywords), binary.LittleEndian), ";") {
+		v.addText(Keywords, keyword)
+	}
+
+	v.addXMP(d.bytes(tagXMP))
+	v.addIPTC(d.bytes(tagIPTC))
+	v.addPhotoshop(d.bytes(tagPhotoshop))
+	v.addProfile(d.bytes(tagProfile))
+	v.add(Payload, d.bytes(tagLayers))
+}
+
+func (v *inventory) addCamera(maker, model string) {
+	v.addField(CaptureData, "make", maker)
+	v.addField(CaptureData, "model", model)
+	// Many models repeat the maker: "NIKON CORPORATION", "NIKON D90".
+	brand, _, _ := strings.Cut(maker, " ")
+	if !strings.HasPrefix(strings.ToLower(model), strings.ToLower(brand)) {
+		model = maker + " " + model
+	}
+	v.Camera = cmp.Or(v.Camera, shortText(model))
+}
+
+func (v *inventory) addCapture(d ifd) {
+	v.addTime(d.text(tagTaken))
+	v.created = cmp.Or(d.text(tagDigitised), v.created)
+	v.addField(CaptureTime, "zone", strings.Trim(d.text(tagTakenOffset), ": "))
+	v.addField(CaptureTime, "fraction", strings.TrimRight(d.text(tagTakenFraction), "0"))
+	v.addField(CaptureData, "lens", d.text(tagLens))
+	for tag, name := range exposureTags {
+		if values := d.numbers(tag); len(values) > 0 && values[0] != 0 {
+			v.addField(CaptureData, name, fmt.Sprintf("%.3g", values[0]))
 		}
-	case "SubfileType":
-		t.subfileType = n
-	case "Compression":
-		t.compression = n
-	case "PhotometricInterpretation":
-		t.photometric = n
-	case "PlanarConfiguration":
-		t.planar = n
-	case "SamplesPerPixel":
-		t.samples = n
-	case "BitsPerSample":
-		t.bits = strings.Fields(fmt.Sprint(tag.Value))
-	case "ExtraSamples":
-		t.extraSample = &n
-	case "FillOrder":
-		t.fillOrder = n
-	case "InkSet":
-		t.inkSet = n
-	case "RowsPerStrip":
-		t.rowsPerStrip = n
-	case "TileWidth":
-		t.tile.X = min(n, MaxPixels)
-	case "TileLength":
-		t.tile.Y = min(n, MaxPixels)
-	case "Make":
-		t.camera = true
-	case "DNGVersion":
-		t.dng = true
+	}
+	if d.has(tagMakerNote) {
+		v.addText(CaptureData, "maker note") // its bytes change whenever a program moves it
+	}
+	comment := fields(d.bytes(tagUserComment))
+	if encoding := comment.take(8); bytes.HasPrefix(encoding, []byte("UNICODE")) {
+		v.addComment(fromUTF16(comment, d.order))
+	} else {
+		v.addComment(string(comment))
 	}
 }
 
-func exifOrientation(data []byte, format imagemeta.ImageFormat) orientation {
-	return readTags(data, format).orientation
+func (v *inventory) addGPS(d ifd) {
+	const northOrSouth, latitude, eastOrWest, longitude = 1, 2, 3, 4
+	v.addCoordinate("latitude", d.numbers(latitude), d.text(northOrSouth))
+	v.addCoordinate("longitude", d.numbers(longitude), d.text(eastOrWest))
+}
+
+func fromUTF16(data []byte, order binary.ByteOrder) string {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
 }

@@ -25,6 +25,8 @@ type File struct {
 	Width, Height int    // upright
 
 	header
+	data        []byte
+	inventoried *inventory
 }
 
 // A header is what a format's reader learns without decoding.
@@ -32,6 +34,9 @@ type header struct {
 	stored      image.Point // the size before orientation
 	orientation orientation
 	source      source
+
+	describe func(*inventory)
+	frames   func() []frameHeader // nil, or returning none, for a still
 }
 
 // A source decodes the stored image, and keeps what a later call can use.
@@ -87,20 +92,26 @@ func Open(data []byte) (f *File, err error) {
 		return nil, err
 	}
 	upright := h.orientation.size(h.stored)
-	return &File{Format: format, Width: upright.X, Height: upright.Y, header: h}, nil
+	return &File{Format: format, Width: upright.X, Height: upright.Y, header: h, data: data}, nil
+}
+
+func checkPixels(size image.Point) error {
+	if size.X < 1 || size.Y < 1 {
+		return errors.New("it has no pixels")
+	}
+	if size.X > MaxPixels/size.Y {
+		return refusal(fmt.Sprintf("the image has %d×%d pixels; the limit is %d megapixels", size.X, size.Y, MaxPixels/1_000_000))
+	}
+	return nil
 }
 
 func (h header) checkLimits() error {
-	w, ht := h.stored.X, h.stored.Y
-	if w < 1 || ht < 1 {
-		return errors.New("it has no pixels")
-	}
-	if w > MaxPixels/ht {
-		return refusal(fmt.Sprintf("the image has %d×%d pixels; the limit is %d megapixels", w, ht, MaxPixels/1_000_000))
+	if err := checkPixels(h.stored); err != nil {
+		return err
 	}
 	if need := h.memory(image.Rectangle{Max: h.stored}, 1); need > MaxMemory {
 		return refusal(fmt.Sprintf("decoding %d×%d pixels in this format takes %d MiB; the limit is %d MiB (a JPEG takes far less)",
-			w, ht, (need-1)>>20+1, MaxMemory>>20))
+			h.stored.X, h.stored.Y, (need-1)>>20+1, MaxMemory>>20))
 	}
 	return nil
 }
@@ -122,11 +133,11 @@ func (f *File) part(r Region) image.Rectangle {
 	return f.orientation.stored(r.pixels(image.Pt(f.Width, f.Height)), f.stored)
 }
 
+// perEdgePixel is the bytes of rows and filters for each pixel along a side.
+const perEdgePixel = 64
+
 func (h header) memory(part image.Rectangle, side int) int64 {
-	const (
-		perEdgePixel    = 64 // rows and filters
-		perPicturePixel = 12 // the planes, a turned copy, the grey plane, and Image
-	)
+	const perPicturePixel = 12 // the planes, a turned copy, the grey plane, and Image
 	return h.source.memory(part, side) +
 		perEdgePixel*int64(h.stored.X+h.stored.Y+2*side) + perPicturePixel*int64(side)*int64(side)
 }

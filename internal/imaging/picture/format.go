@@ -47,26 +47,32 @@ func recognise(data []byte) (format string, read reader, err error) {
 	case has(data, 0, "version https://git-lfs."):
 		return "", nil, errors.New("the file is a Git LFS pointer, not the image that it stands for")
 	}
-	return "", nil, unsupported(nameOf(data))
+	return "", nil, refuseOther(data)
 }
 
 const cameraRaw = "camera raw"
 
-// nameOf names a format that is not read.
-func nameOf(data []byte) string {
+// refuseOther says what a file is that is in no format that is read.
+func refuseOther(data []byte) error {
 	switch {
 	case has(data, 0, "II+\x00", "MM\x00+"):
-		return "BigTIFF"
+		return unsupported("BigTIFF")
 	case has(data, 0, "FUJIFILMCCD-RAW", "IIRO", "IIRS", "MMOR", "IIU\x00", "\x00MRM", "FOVb"),
 		has(data, 6, "HEAPCCDR"), has(data, 8, "CR\x02", "crx "):
-		return cameraRaw
+		return unsupported(cameraRaw)
 	}
 	detected := mimetype.Detect(data)
-	if detected.Extension() == "" {
-		return "this unknown format"
-	}
 	mediaType, _, _ := strings.Cut(detected.String(), ";")
-	return fmt.Sprintf("%s (%s)", strings.ToUpper(detected.Extension()[1:]), mediaType)
+	name := fmt.Sprintf("%s (%s)", strings.ToUpper(strings.TrimPrefix(detected.Extension(), ".")), mediaType)
+	switch {
+	case detected.Extension() == "":
+		return refusal("the file is not an image, or is in an unknown format")
+	case mediaType == "text/plain":
+		return refusal("the file is text, not an image")
+	case strings.HasPrefix(mediaType, "image/"), strings.HasPrefix(mediaType, "video/"), mediaType == "application/pdf":
+		return unsupported(name)
+	}
+	return refusal("the file is " + name + ", not an image")
 }
 
 // A refusal turns away a file that may well be sound.
@@ -76,10 +82,19 @@ func (r refusal) Error() string { return string(r) }
 
 func unsupported(format string) error { return refusal(format + " is not supported") }
 
+func panicError(cause any) error { return fmt.Errorf("the decoder failed: %v", cause) }
+
+// catch, when deferred, turns a decoder's panic into an error.
+func catch(result *error) {
+	if cause := recover(); cause != nil {
+		*result = panicError(cause)
+	}
+}
+
 // explain, when deferred, puts a decoder's error or panic in words for the file's owner.
 func explain(format string, result *error) {
 	if cause := recover(); cause != nil {
-		*result = fmt.Errorf("the decoder failed: %v", cause)
+		*result = panicError(cause)
 	}
 	err, name := *result, strings.Replace(strings.ToUpper(format), "WEBP", "WebP", 1)
 	_, refused := errors.AsType[refusal](err)

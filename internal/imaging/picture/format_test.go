@@ -190,7 +190,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		"%PDF-1.7\n":                                      "PDF",
 		"\xff\x0a\x00":                                    "JXL",
 		"8BPS\x00\x01":                                    "PSD",
-		"BMW sales, 2020\nup a little\n":                  "TXT",
+		"BMW sales, 2020\nup a little\n":                  "text, not an image",
 		"<!DOCTYPE html><html></html>":                    "HTML",
 		"\x00\x00\x00\x14ftypmp42\x00\x00\x00\x00mp42":    "video/mp4",
 		"\x00\x00\x00\x14ftypcrx \x00\x00\x00\x01crx ":    "camera raw",

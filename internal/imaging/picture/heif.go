@@ -2,12 +2,12 @@ package picture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"io"
 	"slices"
+	"sync"
 	_ "unsafe" // for go:linkname
 
 	"github.com/gen2brain/avif"
@@ -25,15 +25,8 @@ const (
 
 var errUndecodable = errors.New("its picture does not decode")
 
-// branded copies a HEIF file under another major brand.
-func branded(data []byte, brand string) []byte {
-	data = slices.Clone(data)
-	copy(data[8:], brand)
-	return data
-}
-
 func (it item) memory(data []byte, perPixel int64) int64 {
-	if it.deep {
+	if it.depth > 8 {
 		perPixel += perPixel * 2 / 3
 	}
 	coded := image.Pt(min(it.coded.X, MaxPixels), min(it.coded.Y, MaxPixels))
@@ -41,21 +34,46 @@ func (it item) memory(data []byte, perPixel int64) int64 {
 }
 
 // readAVIF reads the primary image, which in an animation is the first frame.
-// The decoder neither crops nor turns it.
 func readAVIF(data []byte) (header, error) {
-	it, err := primaryItem(data)
+	c, err := readContainer(data)
 	if err != nil {
 		return header{}, err
 	}
-	return header{it.crop.Size(), it.orientation, &whole{bytes: it.memory(data, avifPixelBytes), decode: func() (raster, error) {
-		still, err := avif.DecodeAll(bytes.NewReader(branded(data, "avif")))
+	return c.header(c.readAVIFItem, c.readAVIFSequence)
+}
+
+// readAVIFItem reads an image, which the decoder neither crops nor turns.
+func (c *container) readAVIFItem(id int) (header, error) {
+	it := c.item(id)
+	return canvasHeader(it.crop, it.orientation, it.memory(c.data, avifPixelBytes), &it.matrix, func() (image.Image, error) {
+		still, err := avif.DecodeAll(bytes.NewReader(c.showing(id, "avif")))
 		// The decoder reports no error for a frame that fails, but only a frame that
 		// decodes gets its duration, which for a still image is 1.
 		if err != nil || len(still.Image) != 1 || still.Delay[0] != 1 || still.Image[0].Bounds().Size() != it.coded {
-			return raster{}, errUndecodable
+			return nil, errUndecodable
 		}
-		return rasterOf(still.Image[0], it.crop, &it.matrix), nil
-	}}}, nil
+		return still.Image[0], nil
+	}), nil
+}
+
+// readAVIFSequence lists the frames of an animation, which the decoder returns all at once.
+func (c *container) readAVIFSequence(first header) []frameHeader {
+	const framePixelBytes = 24 // 16-bit RGBA, in memory that is copied as it grows
+	it, delays := c.item(c.primary), c.sequenceDelays()
+	memory := it.memory(c.data, avifPixelBytes) + framePixelBytes*int64(len(delays))*pixelsIn(first.stored)
+	decode := sync.OnceValues(func() (*avif.AVIF, error) { return avif.DecodeAll(bytes.NewReader(c.showing(c.primary, "avis"))) })
+	frames := make([]frameHeader, len(delays))
+	for i, delay := range delays {
+		frames[i].delay = delay
+		frames[i].header = canvasHeader(it.crop, it.orientation, memory, &it.matrix, func() (image.Image, error) {
+			all, err := decode()
+			if err != nil || len(all.Image) != len(frames) || all.Delay[i] == 0 || all.Image[i].Bounds().Size() != it.coded {
+				return nil, errUndecodable
+			}
+			return all.Image[i], nil
+		})
+	}
+	return frames
 }
 
 // minHEICWidth is the narrowest picture whose rows the decoder returns in place.
@@ -63,10 +81,22 @@ const minHEICWidth = 97
 
 // readHEIC reads the primary image, which the decoder crops and turns.
 func readHEIC(data []byte) (header, error) {
-	it, err := primaryItem(data)
+	c, err := readContainer(data)
 	if err != nil {
 		return header{}, err
 	}
+	return c.header(c.readHEICItem, c.readHEICSequence)
+}
+
+// readHEICSequence lists the frames of a track. Only the first is decoded: the others are coded as video.
+func (c *container) readHEICSequence(first header) []frameHeader {
+	frames := slices.Repeat([]frameHeader{{err: unsupported("HEVC video")}}, len(c.sequenceDelays()))
+	frames[0] = frameHeader{header: first}
+	return frames
+}
+
+func (c *container) readHEICItem(id int) (header, error) {
+	it, data := c.item(id), c.data
 	upright := image.Rectangle{Max: it.orientation.size(it.crop.Size())}
 	if upright.Dx() < minHEICWidth {
 		return header{}, unsupported(fmt.Sprintf("HEIC narrower than %d pixels", minHEICWidth))
@@ -75,13 +105,13 @@ func readHEIC(data []byte) (header, error) {
 	if it.alpha != nil {
 		perPixel *= 2
 	}
-	return header{upright.Max, orientation{}, &whole{bytes: it.memory(data, perPixel), decode: func() (raster, error) {
-		img, err := decodeHEIC(data, it)
+	return header{stored: upright.Max, source: &whole{bytes: it.memory(data, perPixel), decode: func() (raster, error) {
+		img, err := decodeHEIC(c, it)
 		if err != nil || img.Bounds() != upright {
 			return raster{}, errUndecodable
 		}
 		if it.alpha != nil {
-			if img, err = withHEICAlpha(img, data, *it.alpha); err != nil {
+			if img, err = withHEICAlpha(img, c, *it.alpha); err != nil {
 				return raster{}, err
 			}
 		}
@@ -90,9 +120,8 @@ func readHEIC(data []byte) (header, error) {
 }
 
 // decodeHEIC decodes an item by making it the primary one of a copy.
-func decodeHEIC(data []byte, it item) (image.Image, error) {
-	file := branded(data, "heic")
-	copy(file[it.primaryAt:], binary.BigEndian.AppendUint32(nil, uint32(it.id))[4-it.idBytes:])
+func decodeHEIC(c *container, it item) (image.Image, error) {
+	file := c.showing(it.id, "heic")
 	img, _, err := decodeWasmHEIC(bytes.NewReader(file), false)
 	switch img := img.(type) {
 	case *image.YCbCr:
@@ -118,12 +147,12 @@ func decodeWasmHEIC(r io.Reader, configOnly bool) (image.Image, image.Config, er
 func mendFirstRow(pix []uint8, stride int) { copy(pix[:6*4], pix[stride:]) }
 
 // withHEICAlpha adds the transparency that the decoder drops from all but RGB images.
-func withHEICAlpha(img image.Image, data []byte, alpha item) (image.Image, error) {
+func withHEICAlpha(img image.Image, c *container, alpha item) (image.Image, error) {
 	colour, ok := asYCbCr(img)
 	if !ok {
 		return img, nil
 	}
-	decoded, err := decodeHEIC(data, alpha)
+	decoded, err := decodeHEIC(c, alpha)
 	mask, ok := asYCbCr(decoded)
 	if err != nil || !ok || mask.Rect != colour.Rect {
 		return nil, errUndecodable

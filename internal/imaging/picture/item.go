@@ -1,97 +1,45 @@
 package picture
 
 import (
-	"errors"
 	"image"
 	"slices"
 )
 
-// An item is an image in a HEIF file (ISO/IEC 23008-12), as HEIC and AVIF
-// files are. Its own properties set it upright; by that standard EXIF does not.
+// An item is an image in a HEIF file. Its own properties set it upright; by that
+// standard EXIF does not.
 type item struct {
-	coded              image.Point
-	crop               image.Rectangle // of the coded image
-	orientation        orientation
-	deep               bool // more than 8 bits to a sample
-	matrix             matrix
-	primaryAt, idBytes int   // where the file names its primary item
-	alpha              *item // the image that holds its transparency, if any
-	id                 int
+	id          int
+	coded       image.Point
+	crop        image.Rectangle // of the coded image
+	orientation orientation
+	depth       int
+	subsampling image.Point
+	matrix      matrix
+	profile     []byte
+	alpha       *item // the image that holds its transparency, if any
 }
 
-// primaryItem reads the header of a HEIF file.
-func primaryItem(data fields) (item, error) {
-	// Some cameras append data of their own, which is no box.
-	if top, err := data.boxes(); err != nil && slices.Contains([]string{"ftyp", "meta", "mdat"}, top[len(top)-1].kind) {
-		return item{}, err
-	}
-	meta := data.child("meta")
-	meta.versioned()
-	primary := meta.child("pitm")
-	idBytes, _ := primary.versioned()
-	if len(primary) < idBytes {
-		return item{}, errors.New("it has no primary image")
-	}
-	properties, references := itemProperties(meta.child("iprp")), itemReferences(meta.child("iref"))
-	describe := func(id int) item {
-		it := item{id: id, primaryAt: cap(data) - cap(primary), idBytes: idBytes, matrix: jfif}
-		coded := properties[id]
-		if grid := slices.IndexFunc(references, func(r reference) bool { return r.kind == "dimg" && r.from == id }); grid >= 0 {
-			coded = properties[references[grid].to]
+// item describes an image of the file, with its transparency.
+func (c *container) item(id int) item {
+	it := c.plainItem(id)
+	for _, auxiliary := range c.sources("auxl", id) {
+		if slices.ContainsFunc(c.properties[auxiliary], isAlpha) {
+			it.alpha = new(c.plainItem(auxiliary))
+			break
 		}
-		for _, property := range coded {
-			it.applyCoding(property)
-		}
-		for _, property := range properties[id] {
-			it.apply(property)
-		}
-		return it
 	}
-	named := primary
-	it := describe(named.number(idBytes))
-	if i := slices.IndexFunc(references, func(r reference) bool {
-		return r.kind == "auxl" && r.to == it.id && slices.ContainsFunc(properties[r.from], isAlpha)
-	}); i >= 0 {
-		it.alpha = new(describe(references[i].from))
-	}
-	return it, nil
+	return it
 }
 
-func itemProperties(iprp fields) map[int][]box {
-	all, _ := iprp.child("ipco").boxes()
-	associations := iprp.child("ipma")
-	idBytes, flags := associations.versioned()
-	indexBytes := 1 + flags&1
-	byItem := map[int][]box{}
-	associations.take(4) // their count
-	for total := 0; len(associations) > 0 && total < 8*maxBoxes; {
-		id, count := associations.number(idBytes), associations.number(1)
-		total += count + 1
-		for range count {
-			// The top bit marks a property as essential.
-			if index := associations.number(indexBytes) &^ (1 << (8*indexBytes - 1)); index >= 1 && index <= len(all) {
-				byItem[id] = append(byItem[id], all[index-1])
-			}
-		}
+func (c *container) plainItem(id int) item {
+	it := item{id: id, matrix: jfif, depth: 8, subsampling: image.Pt(1, 1)}
+	for _, property := range c.properties[c.tiles(id)[0]] {
+		it.applyCoding(property)
 	}
-	return byItem
-}
-
-// A reference leads from a grid to its first tile ("dimg"), or from transparency,
-// depth or the like to the image that it belongs to ("auxl").
-type reference struct {
-	kind     string
-	from, to int
-}
-
-func itemReferences(iref fields) (references []reference) {
-	idBytes, _ := iref.versioned()
-	list, _ := iref.boxes()
-	for _, b := range list {
-		from, _, to := b.body.number(idBytes), b.body.number(2), b.body.number(idBytes)
-		references = append(references, reference{b.kind, from, to})
+	for _, property := range c.properties[id] {
+		it.apply(property)
 	}
-	return references
+	return it
 }
 
 func isAlpha(property box) bool {
@@ -99,17 +47,26 @@ func isAlpha(property box) bool {
 		has(property.body, 4, "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha", "urn:mpeg:hevc:2015:auxid:1", "urn:mpeg:avc:2015:auxid:1")
 }
 
-// applyCoding takes in a decoder configuration, which in a grid is on the tiles.
+// applyCoding takes in a decoder configuration or a profile, which in a grid are on the tiles.
 func (it *item) applyCoding(property box) {
 	f := property.body
 	switch property.kind {
 	case "hvcC":
 		it.matrix = hevcMatrix(f)
-		f.take(17)
-		it.deep = f.number(1)&7 != 0
+		f.take(16)
+		it.subsampling = [...]image.Point{{1, 1}, {2, 2}, {2, 1}, {1, 1}}[f.number(1)&3]
+		it.depth = 8 + f.number(1)&7
+	case "colr":
+		if string(f.take(4)) != "nclx" {
+			it.profile = f
+		}
 	case "av1C":
 		f.take(2)
-		it.deep = f.number(1)&0x40 != 0
+		flags := f.number(1)
+		it.depth = 8 + 2*(flags>>6&1) + 2*(flags>>5&1)
+		if grey := flags&0x10 != 0; !grey {
+			it.subsampling = image.Pt(1+flags>>3&1, 1+flags>>2&1)
+		}
 	}
 }
 
@@ -121,10 +78,12 @@ func (it *item) apply(property box) {
 		it.coded = image.Pt(f.number(4), f.number(4))
 		it.crop = image.Rectangle{Max: it.coded}
 	case "colr":
-		if string(f.take(4)) == "nclx" {
-			f.take(4) // primaries and transfer curve
-			it.matrix = codedMatrix(f.number(2), f.number(1)>>7 == 1)
+		if string(f.take(4)) != "nclx" {
+			it.profile = f
+			break
 		}
+		f.take(4) // primaries and transfer curve
+		it.matrix = codedMatrix(f.number(2), f.number(1)>>7 == 1)
 	case "clap":
 		ratio := func() int { return int(int32(f.number(4))) / max(1, f.number(4)) }
 		size := it.orientation.size(image.Pt(ratio(), ratio()))

@@ -3,8 +3,6 @@ package picture
 import (
 	"image"
 
-	"github.com/bep/imagemeta"
-
 	"github.com/nearset-search/nearset/internal/imaging/jpegscale"
 )
 
@@ -13,7 +11,19 @@ func readJPEG(data []byte) (header, error) {
 	if err != nil {
 		return header{}, err
 	}
-	return header{file.Size, exifOrientation(data, imagemeta.JPEG), &reduced{file: file}}, nil
+	h := header{stored: file.Size, orientation: jpegOrientation(file), source: &reduced{file: file}}
+	h.describe = func(v *inventory) { v.addJPEG(file, data) }
+	h.frames = func() []frameHeader {
+		frames := []frameHeader{{header: h}}
+		for _, extra := range extraImages(file, data) {
+			if extra.role == frameImage {
+				next, err := readJPEG(extra.data)
+				frames = append(frames, frameHeader{header: next, err: err})
+			}
+		}
+		return frames
+	}
+	return h, nil
 }
 
 // reduced decodes a JPEG at the scale that each picture needs.

@@ -45,22 +45,30 @@ func (o orientation) stored(upright image.Rectangle, size image.Point) image.Rec
 }
 
 func (o orientation) apply(p *Picture) *Picture {
+	stored := image.Pt(p.Width, p.Height)
+	upright := o.size(stored)
+	return &Picture{Width: upright.X, Height: upright.Y, R: o.turn(p.R, stored), G: o.turn(p.G, stored), B: o.turn(p.B, stored)}
+}
+
+// turn sets a plane of the given size upright.
+func (o orientation) turn(plane []uint8, size image.Point) []uint8 {
 	if o == (orientation{}) {
-		return p
+		return plane
 	}
-	start, step := 0, image.Pt(1, p.Width)
+	start, step := 0, image.Pt(1, size.X)
 	if o.mirrorX {
-		start, step.X = start+p.Width-1, -step.X
+		start += size.X - 1
+		step.X = -step.X
 	}
 	if o.mirrorY {
-		start, step.Y = start+(p.Height-1)*p.Width, -step.Y
+		start += (size.Y - 1) * size.X
+		step.Y = -step.Y
 	}
-	step = o.size(step)
-	upright := newPicture(o.size(image.Pt(p.Width, p.Height)))
-	for y := range upright.Height {
-		for x := range upright.Width {
-			from, to := start+x*step.X+y*step.Y, y*upright.Width+x
-			upright.R[to], upright.G[to], upright.B[to] = p.R[from], p.G[from], p.B[from]
+	step, size = o.size(step), o.size(size)
+	upright := make([]uint8, len(plane))
+	for y := range size.Y {
+		for x := range size.X {
+			upright[y*size.X+x] = plane[start+x*step.X+y*step.Y]
 		}
 	}
 	return upright

@@ -16,7 +16,7 @@ type Picture struct {
 	grey     []uint8
 }
 
-// FromImage flattens img onto white and scales it, up or down, until its longer
+// FromImage flattens img onto its backdrop and scales it, up or down, until its longer
 // side is side.
 func FromImage(img image.Image, side int) *Picture {
 	size := img.Bounds().Size()

@@ -8,6 +8,8 @@ type raster struct {
 	layers []layer
 	origin image.Point // of the layers, in the stored image
 	matrix *matrix     // nil unless they are Y, Cb and Cr
+	// layered makes the one layer again on a backdrop. It is nil if the image has no alpha.
+	layered func(backdrop) layer
 }
 
 func (r raster) picture(part image.Rectangle, size image.Point) *Picture {
@@ -46,7 +48,7 @@ var chromaPitches = map[image.YCbCrSubsampleRatio]image.Point{
 	image.YCbCrSubsampleRatio410: {4, 2},
 }
 
-// rasterOf is what shows in canvas when img lies on white. If img is YCbCr, m
+// rasterOf is what shows in canvas when img lies on its backdrop. If img is YCbCr, m
 // converts it.
 func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 	size := canvas.Size()
@@ -54,6 +56,8 @@ func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 		switch img := img.(type) {
 		case *image.Gray:
 			return raster{layers: []layer{planeLayer(img.Pix, img.Stride, size)}}
+		case *rgbImage:
+			return raster{layers: []layer{{size: size, across: everyPixel, down: everyPixel, step: 3, row: img.row}}}
 		case *image.YCbCr:
 			if cell, ok := chromaPitches[img.SubsampleRatio]; ok && canvas.Min == (image.Point{}) {
 				r := raster{layers: []layer{planeLayer(img.Y, img.YStride, size)}, matrix: m}
@@ -66,22 +70,6 @@ func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 			}
 		}
 	}
-
-	shown, flatten := img.Bounds().Intersect(canvas), flattener(img, m)
-	line, held := make([]uint8, 4*size.X), -1
-	return raster{layers: []layer{{size: size, across: everyPixel, down: everyPixel, step: 4, row: func(y int) []uint8 {
-		if y == held {
-			return line
-		}
-		held = y
-		if shown != canvas {
-			for i := range line {
-				line[i] = 255
-			}
-		}
-		if at := image.Pt(shown.Min.X, canvas.Min.Y+y); at.In(shown) {
-			flatten(line[4*(at.X-canvas.Min.X):][:4*shown.Dx()], at)
-		}
-		return line
-	}}}}
+	layered := func(b backdrop) layer { return flatLayer(img, canvas, m, b) }
+	return raster{layers: []layer{layered(chooseBackdrop(layered(white)))}, layered: layered}
 }

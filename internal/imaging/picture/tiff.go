@@ -4,23 +4,83 @@ import (
 	"bytes"
 	"errors"
 	"image"
+	"io"
 	"slices"
 
-	"github.com/bep/imagemeta"
 	"github.com/hhrutter/tiff"
 )
 
 // readTIFF reads the first page.
 func readTIFF(data []byte) (header, error) {
-	tags := readTags(data, imagemeta.TIFF)
+	first := firstIFD(data)
 	// Most raw files are TIFF files whose first page is a preview.
-	if tags.dng || tags.photometric == colourFilterArray || tags.subfileType == reducedResolution && tags.camera {
+	if t := readTags(first); first.has(tagDNGVersion) || t.photometric == colourFilterArray || t.subfileType == reducedResolution && first.has(tagMake) {
 		return header{}, unsupported(cameraRaw)
 	}
+	h, err := readPage(first)
+	if err != nil {
+		return header{}, err
+	}
+	h.describe = func(v *inventory) { v.addTIFF(first) }
+	h.frames = func() []frameHeader {
+		frames := []frameHeader{{header: h}}
+		for _, page := range pagesFrom(first)[1:] {
+			next, err := readPage(page)
+			frames = append(frames, frameHeader{header: next, err: err})
+		}
+		return frames
+	}
+	return h, nil
+}
+
+// pagesFrom follows the chain of directories, without the previews in it. If the chain
+// leaves the file, the last page has no entries.
+func pagesFrom(page ifd) []ifd {
+	pages, seen := []ifd{page}, map[int]bool{page.offset: true}
+	entryBytes := 0 // directories that overlap could make the work quadratic
+	for page.next != 0 && !seen[page.next] && len(pages) <= maxFrames {
+		page = page.at(page.next)
+		seen[page.offset] = true
+		entryBytes += len(page.entries) + ifdEntryBytes
+		if entryBytes > len(page.file) {
+			return append(pages, ifd{})
+		}
+		if page.number(tagSubfileType)&reducedResolution == 0 {
+			pages = append(pages, page)
+		}
+	}
+	return pages
+}
+
+func (v *inventory) addTIFF(first ifd) {
+	t := readTags(first)
+	v.Depth = t.depths()[0]
+	switch {
+	case t.photometric == paletteColour:
+		v.Coding = Palette
+	case !t.isJPEG():
+		v.Coding = Lossless
+	}
+	v.addEXIF(first)
+	for i, page := range pagesFrom(first) {
+		v.Transparent = v.Transparent || page.number(tagPhotometric) == rgbColour && page.number(tagSamples) > 3
+		v.Damaged = len(page.entries) == 0
+		if i > 0 {
+			v.add(Caption, bytes.TrimRight(page.bytes(tagDescription), "\x00 "))
+		}
+	}
+}
+
+func readPage(page ifd) (h header, err error) {
+	if len(page.entries) == 0 {
+		return header{}, io.ErrUnexpectedEOF
+	}
+	defer catch(&err)
+	data, offset, tags := page.file, int64(page.offset), readTags(page)
 	if kind := tags.unreadKind(); kind != "" {
 		return header{}, unsupported(kind)
 	}
-	c, err := tiff.DecodeConfig(bytes.NewReader(data))
+	c, err := tiff.DecodeConfigAt(bytes.NewReader(data), offset)
 	if err != nil {
 		return header{}, tiffError(err)
 	}
@@ -33,8 +93,8 @@ func readTIFF(data []byte) (header, error) {
 	}
 	// A strip or tile is unpacked into a buffer that doubles as it grows.
 	pixels := pixelsIn(size) + 4*min(pixelsIn(block), MaxPixels)
-	return wholeHeader(size, tags.orientation, pixelBytes(c.ColorModel)*pixels, func() (image.Image, error) {
-		img, err := tiff.Decode(bytes.NewReader(data))
+	return wholeHeader(size, page.orientation(), pixelBytes(c.ColorModel)*pixels, func() (image.Image, error) {
+		img, err := tiff.DecodeAt(bytes.NewReader(data), offset)
 		return tags.corrected(img), tiffError(err)
 	}), nil
 }

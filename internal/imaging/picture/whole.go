@@ -1,14 +1,11 @@
 package picture
 
 import (
-	"bytes"
+	"errors"
 	"image"
 	"image/color"
-	"image/gif"
-	"image/png"
-	"io"
 
-	"github.com/bep/imagemeta"
+	"github.com/nearset-search/nearset/internal/imaging/jpegscale"
 )
 
 // whole is the source for formats that can only be decoded at full size.
@@ -34,12 +31,17 @@ func (s *whole) release() { s.decoded = raster{} }
 
 // wholeHeader describes a file that decodes onto a canvas of the given size.
 func wholeHeader(size image.Point, o orientation, bytes int64, decode func() (image.Image, error)) header {
-	return header{size, o, &whole{bytes: bytes, decode: func() (raster, error) {
+	return canvasHeader(image.Rectangle{Max: size}, o, bytes, &jfif, decode)
+}
+
+// canvasHeader describes a file that shows canvas, in the coordinates of its decoded image.
+func canvasHeader(canvas image.Rectangle, o orientation, bytes int64, m *matrix, decode func() (image.Image, error)) header {
+	return header{stored: canvas.Size(), orientation: o, source: &whole{bytes: bytes, decode: func() (raster, error) {
 		img, err := decode()
 		if err != nil {
 			return raster{}, err
 		}
-		return rasterOf(img, image.Rectangle{Max: size}, &jfif), nil
+		return rasterOf(img, canvas, m), nil
 	}}}
 }
 
@@ -63,35 +65,8 @@ func pixelBytes(model color.Model) int64 {
 	return 4
 }
 
-// readPNG reads the default image of an animated PNG, as a browser without animation does.
-func readPNG(data []byte) (header, error) {
-	c, err := png.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
-		return header{}, err
-	}
-	perPixel := pixelBytes(c.ColorModel)
-	const colourType, interlace = 25, 28 // offsets, in the IHDR chunk that comes first
-	const densest = 8 * 1032             // pixels of one bit in a byte of deflate
-	if pixelsIn(sizeOf(c)) <= MaxPixels && pixelsIn(sizeOf(c)) > densest*int64(len(data)) {
-		return header{}, io.ErrUnexpectedEOF
-	}
-	if data[colourType] == 0 && bytes.Contains(data, []byte("tRNS")) {
-		perPixel *= 4 // grey with a transparent level decodes to RGBA
-	}
-	if data[interlace] != 0 {
-		perPixel *= 2 // the passes, then the image
-	}
-	return wholeHeader(sizeOf(c), exifOrientation(data, imagemeta.PNG), perPixel*pixelsIn(sizeOf(c)),
-		func() (image.Image, error) { return png.Decode(bytes.NewReader(data)) }), nil
-}
+var errOffCanvas = errors.New("the picture is larger than its canvas")
 
-// readGIF reads the first frame.
-func readGIF(data []byte) (header, error) {
-	c, err := gif.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
-		return header{}, err
-	}
-	const perPixel = 2 // an interlaced frame is copied once
-	return wholeHeader(sizeOf(c), orientation{}, perPixel*pixelsIn(sizeOf(c)),
-		func() (image.Image, error) { return gif.Decode(bytes.NewReader(data)) }), nil
-}
+// isShortTail reports whether a file that ends early lacks so few rows that it still
+// shows its picture. The last row that it has stands in for them.
+func isShortTail(missing, rows int) bool { return missing*jpegscale.ShortTail <= rows }
