@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -80,7 +80,7 @@ func (b *bench) post(server string, body []byte) (answer tasks.Answer) {
 func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted int) {
 	h := s.resources()
 	snapshot := must(h.Indexes.Of("c").Snapshot(s.ctx))
-	ranker := search.Ranker{Snapshot: snapshot, Measure: must(measure.Choose(s.ctx, snapshot.Index(), snapshot.Manifest, "", nil)), Budget: h.Budget}
+	ranker := rank.New(snapshot, must(measure.Choose(s.ctx, snapshot.Index(), snapshot.Manifest, "", nil)), h.Budget)
 	for turn := range 25 {
 		own, others := rowOf(turn, n), make([]int, 0, n)
 		for row := range n {
@@ -88,12 +88,13 @@ func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted i
 				others = append(others, row)
 			}
 		}
-		probe := must(ranker.Probe(s.ctx, own))
-		hits := must(ranker.Compare(s.ctx, probe, others))
-		check(ranker.Finish(s.ctx, probe, hits))
+		query := must(ranker.Queries(s.ctx, []int{own}))[0]
+		hits := must(ranker.Score(s.ctx, query, others))
+		check(ranker.Sort(s.ctx, query, hits))
+		check(ranker.Rerank(s.ctx, query, hits))
 		matches := answer(turn).Matches
 		for _, hit := range hits[:tasks.DefaultK] {
-			if wanted++; slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == snapshot.Key(hit.Row) }) {
+			if wanted++; slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == keyOf(hit.Row) }) {
 				kept++
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
@@ -94,22 +95,16 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 		return nil, err
 	}
 	probes = probes[:(min(b.To, c.sought)-b.From)*sketch.Dimensions]
-	batch := vector.NewBatch(probes, sketch.Dimensions, sketch.Candidates+1) // one is the probe's own key
-	for _, filed := range b.bands(c, c.filed, len(c.files)) {
-		keys, err := h.keys.Read(ctx, filed.Input)
-		if err != nil {
-			return nil, err
-		}
-		first := max(filed.Input.From, c.filed)
-		err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-			batch.Scan(keys[(first-filed.Input.From)*sketch.Dimensions:], int32(first))
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+	var best [][]vector.Hit
+	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) (err error) {
+		const ownKey = 1
+		best, err = rank.LargestDots(ctx, probes, sketch.Dimensions, h.storedKeys(b.scope, c), sketch.Candidates+ownKey)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	for i, hits := range batch.Hits() {
+	for i, hits := range best {
 		for _, hit := range hits {
 			if original := int32(b.From + i); hit.Row != original && hit.Dot >= sketch.MinDot {
 				pairs = append(pairs, pairOf(original, hit.Row))
@@ -117,4 +112,19 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 		}
 	}
 	return pairs, nil
+}
+
+// storedKeys is the keys of the originals that others are looked for among.
+func (h *handlers) storedKeys(s scope, c *census) rank.Vectors {
+	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
+		for _, order := range s.bands(c, c.filed, len(c.files)) {
+			keys, err := h.keys.Read(ctx, order.Input)
+			if err != nil {
+				return err
+			}
+			first := max(order.Input.From, c.filed)
+			scan(keys[(first-order.Input.From)*sketch.Dimensions:], int32(first))
+		}
+		return nil
+	}
 }

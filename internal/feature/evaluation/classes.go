@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -46,11 +47,13 @@ func (c classes) queries(size int) (rows []int) {
 	return rows[:size]
 }
 
-func classify(snapshot *index.Snapshot, labels tasks.Labels) (classes, error) {
-	var c classes
+func classify(ctx context.Context, snapshot *index.Snapshot, labels tasks.Labels) (c classes, _ error) {
+	keys, err := snapshot.Keys(ctx, 0, snapshot.Len())
+	if err != nil {
+		return c, err
+	}
 	named, sizes, unmatched := make([]string, snapshot.Len()), map[string]int{}, maps.Clone(labels.ByKey)
-	for row := range named {
-		key := snapshot.Key(row)
+	for row, key := range keys {
 		named[row] = labels.Of(key)
 		sizes[named[row]]++
 		delete(unmatched, key)
@@ -75,7 +78,7 @@ func classify(snapshot *index.Snapshot, labels tasks.Labels) (classes, error) {
 	case c.unlabelled == len(named) && labels.Folders:
 		return c, problem.Invalid("collection %s has no classes, since its images are not in folders; put each class in a folder, or give --labels a CSV of key and label", collection)
 	case c.unlabelled == len(named) && len(c.unmatched) > 0:
-		return c, problem.Invalid("none of the %d labelled keys, such as %q, is in collection %s, whose keys are like %q", len(c.unmatched), c.unmatched[0], collection, snapshot.Key(0))
+		return c, problem.Invalid("none of the %d labelled keys, such as %q, is in collection %s, whose keys are like %q", len(c.unmatched), c.unmatched[0], collection, keys[0])
 	case len(c.names) == 0:
 		return c, problem.Invalid("no class of collection %s has two images, so no query has anything to find", collection)
 	case sizes[c.names[0]] == len(named):

@@ -71,7 +71,7 @@ func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snaps
 	if err != nil {
 		return c, nil, err
 	}
-	if c, err = classify(snapshot, *cmp.Or(request.Labels, &tasks.Labels{Folders: true})); err != nil {
+	if c, err = classify(ctx, snapshot, *cmp.Or(request.Labels, &tasks.Labels{Folders: true})); err != nil {
 		return c, nil, err
 	}
 	queries := c.queries(request.Queries)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"image/png"
 
-	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -21,24 +20,29 @@ type assembly struct {
 	format        tasks.Format
 	rows, columns *index.Snapshot
 
+	rowKeys, columnKeys []string
+
 	result tasks.MatrixResult
 }
 
 func (a *assembly) publish(ctx context.Context) error {
+	if err := a.readKeys(ctx); err != nil {
+		return err
+	}
 	a.result = tasks.MatrixResult{
 		Method: a.plan.Column.Method, Generation: a.rows.Generation, Rows: a.rows.Len(), Columns: a.columns.Len(), Top: a.plan.matches(),
 		Files: tasks.MatrixFiles{Matrix: "matrix." + string(a.format), Keys: "keys.json"},
 	}
-	if scout := a.plan.Scout; scout != nil {
-		a.result.Shortlist = &tasks.Shortlist{Method: scout.Column.Method, Size: a.plan.Shortlist}
+	if cheap := a.plan.ShortlistGrid; cheap != nil {
+		a.result.Shortlist = &tasks.Shortlist{Method: cheap.Column.Method, Size: a.plan.Shortlist}
 	}
 	if !a.plan.symmetric() {
 		a.result.Against, a.result.Files.ColumnKeys = a.columns.Collection(), "column-keys.json"
-		if err := a.publishKeys(ctx, a.result.Files.ColumnKeys, a.columns); err != nil {
+		if err := a.publishKeys(ctx, a.result.Files.ColumnKeys, a.columnKeys); err != nil {
 			return err
 		}
 	}
-	if err := a.publishKeys(ctx, a.result.Files.Keys, a.rows); err != nil {
+	if err := a.publishKeys(ctx, a.result.Files.Keys, a.rowKeys); err != nil {
 		return err
 	}
 	if a.plan.Top > 0 {
@@ -51,15 +55,18 @@ func (a *assembly) publishFile(ctx context.Context, name string, write func(*buf
 	return intermediate.Publish(ctx, a.resources.Store, a.run.ResultKey(name), write)
 }
 
-func (a *assembly) publishKeys(ctx context.Context, name string, snapshot *index.Snapshot) error {
+func (a *assembly) readKeys(ctx context.Context) (err error) {
+	a.rowKeys, err = a.rows.Keys(ctx, 0, a.rows.Len())
+	a.columnKeys = a.rowKeys
+	if err == nil && !a.plan.symmetric() {
+		a.columnKeys, err = a.columns.Keys(ctx, 0, a.columns.Len())
+	}
+	return err
+}
+
+func (a *assembly) publishKeys(ctx context.Context, name string, keys []string) error {
 	return a.publishFile(ctx, name, func(w *bufio.Writer) error {
-		return a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-			keys := make([]string, snapshot.Len())
-			for row := range keys {
-				keys[row] = snapshot.Key(row)
-			}
-			return json.NewEncoder(w).Encode(keys)
-		})
+		return a.resources.Budget.Compute(ctx, 0, func(context.Context) error { return json.NewEncoder(w).Encode(keys) })
 	})
 }
 
@@ -68,20 +75,23 @@ func (a *assembly) publishDense(ctx context.Context) error {
 	err := a.publishFile(ctx, a.result.Files.Matrix, func(w *bufio.Writer) error {
 		var write rowWriter
 		if a.format == tasks.CSV {
-			write = csvGrid(w, a.rows, a.columns)
+			write = csvGrid(w, a.rowKeys, a.columnKeys)
 		} else {
 			write = npyRows(w, "<f4", a.rows.Len(), a.columns.Len())
 		}
-		return a.resources.Budget.Hold(ctx, a.plan.BandBytes(), func(ctx context.Context) error {
-			read := func(rows search.Rows) ([][]Cell, error) { return a.Cells(ctx, a.plan.Grid, Band{Rows: rows}) }
-			return eachBand(ctx, a, read, func(first int, band [][]Cell) {
-				for i, cells := range band {
-					a.countEstimates(cells)
-					heat.add(first+i, cells)
-					write(first+i, cells)
-				}
+		for _, band := range a.plan.bands() {
+			err := a.EachRow(ctx, a.plan.Grid, band, func(_ context.Context, i int, cells []Cell) error {
+				a.countEstimates(cells)
+				heat.add(band.From+i, cells)
+				write(band.From+i, cells)
+				return nil
 			})
-		})
+			if err != nil {
+				return err
+			}
+			a.run.Advance(int64(band.Len()))
+		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -97,7 +107,7 @@ func (a *assembly) publishDense(ctx context.Context) error {
 func (a *assembly) publishTop(ctx context.Context) error {
 	if a.format == tasks.CSV {
 		return a.publishFile(ctx, a.result.Files.Matrix, func(w *bufio.Writer) error {
-			return a.eachList(ctx, csvMatches(w, a.rows, a.columns))
+			return a.eachList(ctx, csvMatches(w, a.rowKeys, a.columnKeys))
 		})
 	}
 	a.result.Files.Neighbours = "neighbours.npy"
@@ -116,30 +126,25 @@ func (a *assembly) publishTop(ctx context.Context) error {
 // eachList visits each row's matches in order.
 func (a *assembly) eachList(ctx context.Context, visit func(row int, columns []uint32, cells []Cell)) error {
 	columns, cells := make([]uint32, a.result.Top), make([]Cell, a.result.Top)
-	read := func(rows search.Rows) ([]neighbour, error) {
-		return a.neighbours.Read(ctx, topBand{a.plan.topSearch, rows})
-	}
-	return eachBand(ctx, a, read, func(row int, band []neighbour) {
-		for ; len(band) > 0; row, band = row+1, band[len(cells):] {
-			for i, n := range band[:len(cells)] {
-				columns[i], cells[i] = uint32(n>>32), Cell(n)
-			}
-			a.countEstimates(cells)
-			visit(row, columns, cells)
-		}
-	})
-}
-
-func eachBand[T any](ctx context.Context, a *assembly, read func(search.Rows) (T, error), use func(firstRow int, band T)) error {
-	for _, rows := range split(a.plan.Rows.Count, a.plan.Height) {
-		band, err := read(rows)
+	for _, band := range a.plan.bands() {
+		found, err := a.neighbours.Read(ctx, topBand{a.plan.topSearch, band.Range})
 		if err != nil {
 			return err
 		}
-		if err := a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { use(rows.From, band); return nil }); err != nil {
+		err = a.resources.Budget.Compute(ctx, 0, func(context.Context) error {
+			for i := range band.Len() {
+				for place, n := range found[i*len(cells):][:len(cells)] {
+					columns[place], cells[place] = uint32(n>>32), Cell(n)
+				}
+				a.countEstimates(cells)
+				visit(band.From+i, columns, cells)
+			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
-		a.run.Advance(int64(rows.Len()))
+		a.run.Advance(int64(band.Len()))
 	}
 	return nil
 }

@@ -5,25 +5,21 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/csv"
-	"fmt"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/nearset-search/nearset/internal/base/npy"
 	"github.com/nearset-search/nearset/internal/base/spreadsheet"
-	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 // rowWriter takes a matrix's rows in order. Its errors stay in its bufio.Writer,
 // which a csv.Writer adopts as its own buffer.
 type rowWriter func(row int, words []uint32)
 
-// npyRows starts an array of four-byte values in version 1.0 of NumPy's format.
+// npyRows starts an array of four-byte values.
 func npyRows(w *bufio.Writer, dtype string, rows, columns int) rowWriter {
-	const magic, alignment = "\x93NUMPY\x01\x00", 64
-	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }", dtype, rows, columns)
-	header += strings.Repeat(" ", alignment-1-(len(magic)+2+len(header))%alignment) + "\n"
-	line := append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...)
+	line := npy.Header(dtype, rows, columns)
 	_, _ = w.Write(line)
 	return func(_ int, words []uint32) {
 		line, _ = binary.Append(line[:0], binary.LittleEndian, words)
@@ -32,15 +28,15 @@ func npyRows(w *bufio.Writer, dtype string, rows, columns int) rowWriter {
 }
 
 // csvGrid starts a table whose first row and first column hold the keys.
-func csvGrid(w *bufio.Writer, rows, columns *index.Snapshot) rowWriter {
+func csvGrid(w *bufio.Writer, rows, columns []string) rowWriter {
 	table, record := csv.NewWriter(w), []string{"key"}
-	for column := range columns.Len() {
-		record = append(record, spreadsheet.Text(columns.Key(column)))
+	for _, key := range columns {
+		record = append(record, spreadsheet.Text(key))
 	}
 	_ = table.Write(record)
 	return func(row int, cells []Cell) {
 		var room [16]byte
-		record[0] = spreadsheet.Text(rows.Key(row))
+		record[0] = spreadsheet.Text(rows[row])
 		for i, cell := range cells {
 			record[1+i] = string(appendScore(room[:0], cell))
 		}
@@ -49,11 +45,11 @@ func csvGrid(w *bufio.Writer, rows, columns *index.Snapshot) rowWriter {
 }
 
 // csvMatches starts a table with a line for each match.
-func csvMatches(w *bufio.Writer, rows, columns *index.Snapshot) func(row int, matches []uint32, cells []Cell) {
+func csvMatches(w *bufio.Writer, rows, columns []string) func(row int, matches []uint32, cells []Cell) {
 	_, _ = w.WriteString("key,rank,match,score\n")
 	keys := csvKeys(rows)
 	names := keys
-	if columns != rows {
+	if !slices.Equal(columns, rows) {
 		names = csvKeys(columns)
 	}
 	var lines []byte
@@ -62,7 +58,9 @@ func csvMatches(w *bufio.Writer, rows, columns *index.Snapshot) func(row int, ma
 		// Looked up together, the names' cache misses overlap.
 		lines, matched = lines[:0], matched[:0]
 		for _, column := range matches {
-			matched = append(matched, names[column])
+			if column != noColumn {
+				matched = append(matched, names[column])
+			}
 		}
 		for i, name := range matched {
 			lines = strconv.AppendInt(append(lines, keys[row]...), int64(i+1), 10)
@@ -74,11 +72,11 @@ func csvMatches(w *bufio.Writer, rows, columns *index.Snapshot) func(row int, ma
 }
 
 // csvKeys returns each key as a field with its comma, so that it is quoted only once.
-func csvKeys(snapshot *index.Snapshot) [][]byte {
+func csvKeys(keys []string) [][]byte {
 	var line bytes.Buffer
-	table, fields := csv.NewWriter(&line), make([][]byte, snapshot.Len())
+	table, fields := csv.NewWriter(&line), make([][]byte, len(keys))
 	for row := range fields {
-		_ = table.Write([]string{spreadsheet.Text(snapshot.Key(row)), ""})
+		_ = table.Write([]string{spreadsheet.Text(keys[row]), ""})
 		table.Flush()
 		fields[row] = bytes.Clone(line.Bytes()[:line.Len()-1])
 		line.Reset()

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -67,7 +67,7 @@ func newGrid(folder intermediate.Folder, owner string, chosen measure.Measure, r
 
 // Band is rows of a grid that are read together: a range, or Only some of those in it.
 type Band struct {
-	search.Rows
+	rank.Range
 	Only []int `json:"only,omitempty"`
 }
 
@@ -87,7 +87,7 @@ func Within(folder intermediate.Folder, snapshot *index.Snapshot, chosen measure
 	if g.cut(); g.Width > 0 && 2*len(wanted) >= g.Rows.Count {
 		for _, band := range g.bands() {
 			if end, _ := slices.BinarySearch(wanted, band.To); end > 0 {
-				bands, wanted = append(bands, Band{band.Rows, wanted[:end]}), wanted[end:]
+				bands, wanted = append(bands, Band{band.Range, wanted[:end]}), wanted[end:]
 			}
 		}
 		return g, bands
@@ -95,7 +95,7 @@ func Within(folder intermediate.Folder, snapshot *index.Snapshot, chosen measure
 	g.Sparse, g.Rows.Count, g.Width = true, len(wanted), 0
 	g.cut()
 	for rows := range slices.Chunk(wanted, g.Height) {
-		bands = append(bands, Band{search.Rows{From: rows[0], To: rows[len(rows)-1] + 1}, rows})
+		bands = append(bands, Band{rank.Range{From: rows[0], To: rows[len(rows)-1] + 1}, rows})
 	}
 	return g, bands
 }
@@ -148,17 +148,12 @@ func (g Grid) Cost() time.Duration {
 
 func (g Grid) bands() (bands []Band) {
 	for _, rows := range split(g.Rows.Count, g.Height) {
-		bands = append(bands, Band{Rows: rows})
+		bands = append(bands, Band{Range: rows})
 	}
 	return bands
 }
 
-// BandBytes is the memory that one band's cells take.
-func (g Grid) BandBytes() int64 { return 4 * int64(g.Height) * int64(g.Columns.Count) }
+// bandBytes is the memory that one band's cells take.
+func (g Grid) bandBytes() int64 { return 4 * int64(g.Height) * int64(g.Columns.Count) }
 
-func split(count, size int) (ranges []search.Rows) {
-	for from := 0; from < count; from += size {
-		ranges = append(ranges, search.Rows{From: from, To: min(from+size, count)})
-	}
-	return ranges
-}
+func split(count, size int) []rank.Range { return rank.Range{To: count}.Split(size) }

@@ -67,8 +67,8 @@ func (e *Engine) coordinate(ctx context.Context, run *runner.Run, request tasks.
 }
 
 func (e *Engine) compute(ctx context.Context, run *runner.Run, p plan) error {
-	if p.Scout != nil {
-		if err := e.signAgain(ctx, run, *p.Scout); err != nil {
+	if p.ShortlistGrid != nil {
+		if err := e.signAgain(ctx, run, *p.ShortlistGrid); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/method"
@@ -149,15 +150,17 @@ func checkBestCells(f finished, choice search.Choice) {
 	keys := f.keys(f.Files.Keys)
 	loaded := signatures(f.T, f.service, choice, byKey(keys))
 	for i, got := range f.matches(keys) {
-		var want []search.Hit
+		var want []rank.Hit
 		for j, other := range loaded {
 			if j != i {
-				want = append(want, search.Hit{Row: j, Score: loaded[i].Compare(other).Value})
+				want = append(want, rank.Hit{Row: j, Score: loaded[i].Compare(other).Value})
 			}
 		}
-		want = slices.DeleteFunc(want, func(hit search.Hit) bool { return hit.Score < got[len(got)-1].Score })
-		search.Ranker{Snapshot: snapshot}.Sort(search.Probe{Digest: snapshot.Entry(i).Digest}, want)
-		if !slices.EqualFunc(got, want[:f.Top], func(a tasks.Match, b search.Hit) bool { return a.Key == keys[b.Row] && a.Score == b.Score }) {
+		want = slices.DeleteFunc(want, func(hit rank.Hit) bool { return hit.Score < got[len(got)-1].Score })
+		entry, err := snapshot.EntryAt(f.Context(), i)
+		harness.Check(f, err)
+		harness.Check(f, rank.Ranker{Snapshot: snapshot}.Sort(f.Context(), rank.Query{Digest: entry.Digest}, want))
+		if !slices.EqualFunc(got, want[:f.Top], func(a tasks.Match, b rank.Hit) bool { return a.Key == keys[b.Row] && a.Score == b.Score }) {
 			f.Fatalf("row %d has %v, and its best cells are %v", i, got, want[:f.Top])
 		}
 	}

@@ -8,9 +8,8 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
-	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -58,23 +57,26 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		return p, problem.Invalid("%d matches for each of %s images are over the limit of %s in all; use a smaller --top",
 			p.matches(), humanize.Comma(int64(rows.Images)), humanize.Comma(tasks.MaxNeighbours))
 	}
-	if list := search.Shortlist(chosen.Definition, measure.Methods(columns.Manifest), columns.Images, p.Top); list != nil && !request.Exhaustive {
-		scout, cheap, err := choose(list.Method, nil)
+	if list := rank.PlanShortlist(chosen.Definition, columns.Manifest, columns.Images, p.Top); list != nil && !request.Exhaustive {
+		cheapGrid, cheap, err := choose(list.Method, nil)
 		if err != nil {
 			return p, err
 		}
-		p.Scout, p.Shortlist = &scout, list.Size
+		p.ShortlistGrid, p.Shortlist = &cheapGrid, list.Size
 		p.cutRows(time.Duration(list.Size)*chosen.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
-	} else if embedding, ok := chosen.Method.(method.Embedding); ok {
+	} else if dimensions := rank.Dimensions(chosen); dimensions > 0 {
 		const productsPerNanosecond = 256
 		depth, costPerCandidate := min(p.depth(chosen), columns.Images), 100*time.Nanosecond
 		if p.Rerank {
 			costPerCandidate = 3 * time.Microsecond
 		}
-		p.cutRows(time.Duration(columns.Images*embedding.Dimensions()/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
+		p.cutRows(time.Duration(columns.Images*dimensions/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
 	} else {
 		p.cut()
 		p.cost = p.Cost()
+		if p.Width == 0 {
+			p.Height = min(p.Height, max(1, rank.BatchCandidates/p.Top))
+		}
 	}
 	return p, nil
 }
@@ -83,7 +85,7 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 func (p *plan) cutRows(rowCost time.Duration, depth int) {
 	p.cost = time.Duration(p.Rows.Count) * rowCost
 	const leastPart = 120 * time.Millisecond // a part reads every column, however few its rows
-	p.Height = max(1, min(int(max(partCost(p.cost), leastPart)/rowCost), search.BatchCandidates/depth))
+	p.Height = max(1, min(int(max(partCost(p.cost), leastPart)/rowCost), rank.BatchCandidates/depth))
 	if p.Height > vectorLanes {
 		p.Height -= p.Height % vectorLanes
 	}

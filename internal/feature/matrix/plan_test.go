@@ -21,8 +21,8 @@ func TestCutsBoundMemoryAndWork(t *testing.T) {
 		} {
 			g.cutTiles()
 			work := time.Duration(g.Height*g.Width) * pairCost
-			if g.Height < 1 || g.Width < 1 || g.BandBytes() > 4*bandCells || work > 2*time.Second {
-				t.Errorf("%+v has bands of %d bytes, and tiles of %s", g, g.BandBytes(), work)
+			if g.Height < 1 || g.Width < 1 || g.bandBytes() > 4*bandCells || work > 2*time.Second {
+				t.Errorf("%+v has bands of %d bytes, and tiles of %s", g, g.bandBytes(), work)
 			}
 			if g.Cost() > 10*time.Second && work > g.Cost()/90 {
 				t.Errorf("%+v has tiles of %s, too large a share of %s", g, work, g.Cost())

@@ -8,8 +8,8 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/engine/source"
-	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
@@ -24,13 +24,13 @@ const signingRows = 128
 type signing struct {
 	intermediate.Folder
 	Images images       `json:"images"`
-	Rows   search.Rows  `json:"rows"`
+	Rows   rank.Range   `json:"rows"`
 	Owner  string       `json:"owner"`
 	Column index.Column `json:"column"`
 }
 
 func (g Grid) signing(side images, from int) signing {
-	return signing{g.Folder, side, search.Rows{From: from, To: min(from+signingRows, side.Count)}, g.Owner, g.Column}
+	return signing{g.Folder, side, rank.Range{From: from, To: min(from+signingRows, side.Count)}, g.Owner, g.Column}
 }
 
 func (e *Engine) measure(ctx context.Context, g Grid) (measure.Measure, error) {
@@ -42,7 +42,7 @@ func (e *Engine) open(ctx context.Context, side images) (*index.Snapshot, error)
 }
 
 // signatures returns the grid's signatures for some of the images of one of its sides.
-func (e *Engine) signatures(ctx context.Context, g Grid, side images, rows search.Rows) ([][]byte, error) {
+func (e *Engine) signatures(ctx context.Context, g Grid, side images, rows rank.Range) ([][]byte, error) {
 	stored := make([][]byte, 0, rows.Len())
 	if side.Unsigned {
 		for from := rows.From - rows.From%signingRows; from < rows.To; from += signingRows {
@@ -61,12 +61,13 @@ func (e *Engine) signatures(ctx context.Context, g Grid, side images, rows searc
 	if err != nil {
 		return nil, err
 	}
+	stored = stored[:rows.Len()] // in which an image that has no signature stays nil
 	for span, err := range snapshot.Signatures(ctx, g.Column, rows.From, rows.To) {
 		if err != nil {
 			return nil, err
 		}
 		for i := range span.Len() {
-			stored = append(stored, span.At(i))
+			stored[span.First+i-rows.From] = span.At(i)
 		}
 	}
 	return stored, nil
@@ -74,10 +75,10 @@ func (e *Engine) signatures(ctx context.Context, g Grid, side images, rows searc
 
 func (e *Engine) bandSignatures(ctx context.Context, g Grid, band Band) (stored [][]byte, err error) {
 	if band.Only == nil {
-		return e.signatures(ctx, g, g.Rows, band.Rows)
+		return e.signatures(ctx, g, g.Rows, band.Range)
 	}
 	for _, row := range band.Only {
-		one, err := e.signatures(ctx, g, g.Rows, search.Rows{From: row, To: row + 1})
+		one, err := e.signatures(ctx, g, g.Rows, rank.Range{From: row, To: row + 1})
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +118,10 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 	}
 	records := make([][]byte, input.Rows.Len())
 	err = files.Each(ctx, len(records), func(ctx context.Context, i int) error {
-		entry := snapshot.Entry(input.Rows.From + i)
+		entry, err := snapshot.EntryAt(ctx, input.Rows.From+i)
+		if err != nil {
+			return err
+		}
 		signature, err := e.signFile(ctx, files, entry, chosen)
 		if unusable, ok := errors.AsType[*source.Unusable](err); ok {
 			return problem.Conflict("cannot sign %q with the model of %s: %s; reindex %s", entry.Key, input.Owner, unusable.Reason, input.Images.Collection)

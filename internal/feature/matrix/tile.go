@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/method"
@@ -27,26 +27,26 @@ func cellOf(score method.Score) Cell {
 }
 
 // HitOf reads the cell of a column.
-func HitOf(column int, cell Cell) search.Hit {
-	return search.Hit{Row: column, Score: math.Float32frombits(cell &^ estimatedBit), Estimated: cell&estimatedBit != 0}
+func HitOf(column int, cell Cell) rank.Hit {
+	return rank.Hit{Row: column, Score: math.Float32frombits(cell &^ estimatedBit), Estimated: cell&estimatedBit != 0}
 }
 
 // tile is a rectangle of a grid, stored row after row. A symmetric grid has none
 // below its diagonal.
 type tile struct {
-	Rows    Band        `json:"rows"`
-	Columns search.Rows `json:"columns"`
+	Rows    Band       `json:"rows"`
+	Columns rank.Range `json:"columns"`
 	Grid    `json:"grid"`
 }
 
-func (g Grid) tile(band Band, columns search.Rows) tile {
+func (g Grid) tile(band Band, columns rank.Range) tile {
 	if !g.Sparse {
 		band.Only = nil
 	}
 	return tile{band, columns, g}
 }
 
-func (t tile) diagonal() bool { return t.symmetric() && t.Rows.Rows == t.Columns }
+func (t tile) diagonal() bool { return t.symmetric() && t.Rows.Range == t.Columns }
 
 // Prepare has the workers make the signatures and tiles that some bands of a grid need.
 func (e *Engine) Prepare(ctx context.Context, run *runner.Run, g Grid, bands []Band) error {
@@ -90,7 +90,7 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 		for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
 			row := cells[i*width:][:width]
 			if !t.diagonal() {
-				compare(chosen.Load(rows[i]), others, row)
+				compare(load(chosen, rows[i:i+1])[0], others, row)
 				continue
 			}
 			compare(others[i], others[i:], row[i:])
@@ -105,19 +105,42 @@ func (e *Engine) computeTile(ctx context.Context, t tile) ([]Cell, error) {
 func load(chosen measure.Measure, stored [][]byte) []method.Signature {
 	loaded := make([]method.Signature, len(stored))
 	for i := range loaded {
-		loaded[i] = chosen.Load(stored[i])
+		if len(stored[i]) > 0 {
+			loaded[i] = chosen.Load(stored[i])
+		}
 	}
 	return loaded
 }
 
+// compare leaves at 0 the cells of an image that has no signature.
 func compare(one method.Signature, others []method.Signature, cells []Cell) {
 	for j, other := range others {
-		cells[j] = cellOf(one.Compare(other))
+		if one != nil && other != nil {
+			cells[j] = cellOf(one.Compare(other))
+		}
 	}
 }
 
-// Cells returns a prepared band's cells, row by row.
-func (e *Engine) Cells(ctx context.Context, g Grid, rows Band) ([][]Cell, error) {
+// EachRow visits the cells of a prepared band's rows in order, within the budget.
+func (e *Engine) EachRow(ctx context.Context, g Grid, rows Band, visit func(ctx context.Context, i int, cells []Cell) error) error {
+	return e.resources.Budget.Hold(ctx, g.bandBytes(), func(ctx context.Context) error {
+		band, err := e.readCells(ctx, g, rows)
+		if err != nil {
+			return err
+		}
+		return e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
+			for i, cells := range band {
+				if err := visit(ctx, i, cells); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// readCells returns a prepared band's cells, row by row.
+func (e *Engine) readCells(ctx context.Context, g Grid, rows Band) ([][]Cell, error) {
 	band := make([][]Cell, rows.count())
 	for i := range band {
 		band[i] = make([]Cell, g.Columns.Count)
@@ -137,7 +160,7 @@ func (e *Engine) Cells(ctx context.Context, g Grid, rows Band) ([][]Cell, error)
 func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell) error {
 	stored, down, across := t, t.Columns.Len(), 1
 	if t.symmetric() && t.Columns.From < t.Rows.From {
-		stored, down, across = t.tile(Band{Rows: t.Columns}, t.Rows.Rows), 1, t.Rows.Len()
+		stored, down, across = t.tile(Band{Range: t.Columns}, t.Rows.Range), 1, t.Rows.Len()
 	}
 	cells, err := e.tiles.Read(ctx, stored)
 	if err != nil {

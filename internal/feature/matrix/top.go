@@ -2,10 +2,11 @@ package matrix
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/method"
 )
 
@@ -18,9 +19,9 @@ type topSearch struct {
 	Top    int  `json:"top"`
 	Rerank bool `json:"rerank,omitempty"`
 
-	// Scout, if there is one, picks the Shortlist columns that a row is compared with.
-	Scout     *Grid `json:"scout,omitempty"`
-	Shortlist int   `json:"shortlist,omitempty"`
+	// ShortlistGrid, if there is one, picks the Shortlist columns that a row is compared with.
+	ShortlistGrid *Grid `json:"shortlist_grid,omitempty"`
+	Shortlist     int   `json:"shortlist,omitempty"`
 }
 
 // matches is how many each row gets.
@@ -32,9 +33,9 @@ func (s topSearch) matches() int {
 }
 
 // depth is how many of a row's best cells its matches are chosen from.
-func (s topSearch) depth(chosen measure.Measure) int {
+func (s topSearch) depth(m measure.Measure) int {
 	if s.Rerank {
-		return search.Ranker{Measure: chosen}.Depth(s.Top)
+		return rank.Depth(m, s.Top)
 	}
 	return s.Top
 }
@@ -42,122 +43,115 @@ func (s topSearch) depth(chosen measure.Measure) int {
 // topBand is some rows to search for. Its piece is their matches, row after row.
 type topBand struct {
 	topSearch
-	Band search.Rows `json:"band"`
+	Band rank.Range `json:"band"`
 }
 
 // neighbour is a column in the upper half, and its Cell in the lower.
 type neighbour = uint64
 
-func neighbourOf(hit search.Hit) neighbour {
+func neighbourOf(hit rank.Hit) neighbour {
 	return neighbour(hit.Row)<<32 | neighbour(cellOf(method.Score{Value: hit.Score, Estimated: hit.Estimated}))
 }
 
-// seeker is a band's rows, ready to rank the columns by one method.
-type seeker struct {
-	search.Ranker
-	probes []search.Probe
-}
+// noColumn fills the list of a row that has too few matches, for want of signatures.
+const noColumn = math.MaxUint32
 
-func (e *Engine) seeker(ctx context.Context, g Grid, band search.Rows) (s seeker, err error) {
-	s.Budget = e.resources.Budget
-	if s.Measure, err = e.measure(ctx, g); err != nil {
-		return s, err
-	}
-	if s.Snapshot, err = e.open(ctx, g.Columns); err != nil {
-		return s, err
-	}
-	rows, err := e.open(ctx, g.Rows)
-	if err != nil {
-		return s, err
-	}
-	signatures, err := e.signatures(ctx, g, g.Rows, band)
-	for i, signature := range signatures {
-		s.probes = append(s.probes, search.Probe{Signature: signature, Digest: rows.Entry(band.From + i).Digest})
-	}
-	return s, err
-}
-
-// nearest returns, best first, the columns that compare best with a band's row i.
-type nearest func(i int) ([]search.Hit, error)
-
-func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []neighbour, err error) {
-	s, err := e.seeker(ctx, input.Grid, input.Band)
+func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []neighbour, _ error) {
+	ranker, err := e.ranker(ctx, input.topSearch)
 	if err != nil {
 		return nil, err
 	}
-	depth := input.depth(s.Measure)
-	found = make([]neighbour, 0, len(s.probes)*input.matches())
-	count := min(depth+1, input.Columns.Count) // one more, since a row may find itself
-	rank := func(best nearest) error {
-		for i, probe := range s.probes {
-			hits, err := best(i)
-			if err != nil {
-				return err
-			}
-			if input.symmetric() {
-				hits = slices.DeleteFunc(hits, func(hit search.Hit) bool { return hit.Row == input.Band.From+i })
-			}
+	queries, err := e.queries(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	depth := min(input.depth(ranker.Measure), input.Columns.Count)
+	lists, err := e.bestColumns(ctx, input, ranker, queries, depth)
+	if err != nil {
+		return nil, err
+	}
+	found = slices.Repeat([]neighbour{noColumn << 32}, len(queries)*input.matches())
+	return found, e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
+		for i, hits := range lists {
 			if input.Rerank {
-				if err := s.Finish(ctx, probe, hits[:min(len(hits), depth)]); err != nil {
+				if err := ranker.Rerank(ctx, queries[i], hits); err != nil {
 					return err
 				}
 			}
-			for _, hit := range hits[:input.matches()] {
-				found = append(found, neighbourOf(hit))
+			for place, hit := range hits[:min(len(hits), input.matches())] {
+				found[i*input.matches()+place] = neighbourOf(hit)
 			}
 		}
 		return nil
-	}
-
-	if input.Scout != nil {
-		scout, err := e.seeker(ctx, *input.Scout, input.Band)
-		if err != nil {
-			return nil, err
-		}
-		err = e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { return rank(s.amongShortlist(ctx, scout, input.Shortlist)) })
-		return found, err
-	}
-	if _, ok := s.Measure.Method.(method.Embedding); ok {
-		const candidateBytes = 64
-		err = e.resources.Budget.Compute(ctx, candidateBytes*search.BatchCandidates, func(ctx context.Context) error {
-			best, err := s.ScanVectors(ctx, s.probes, count)
-			if err != nil {
-				return err
-			}
-			return rank(func(i int) ([]search.Hit, error) { return best[i], nil })
-		})
-		return found, err
-	}
-	err = e.resources.Budget.Hold(ctx, input.BandBytes(), func(ctx context.Context) error {
-		band, err := e.Cells(ctx, input.Grid, Band{Rows: input.Band})
-		if err != nil {
-			return err
-		}
-		return e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error { return rank(s.byCells(band, count)) })
 	})
-	return found, err
 }
 
-func (s seeker) amongShortlist(ctx context.Context, scout seeker, size int) nearest {
-	return func(i int) ([]search.Hit, error) {
-		hits, err := scout.Scan(ctx, scout.probes[i], search.Rows{To: s.Snapshot.Len()}, size)
-		if err != nil {
-			return nil, err
-		}
-		rows := make([]int, len(hits))
-		for j, hit := range hits {
-			rows[j] = hit.Row
-		}
-		return s.Compare(ctx, s.probes[i], rows)
+// bestColumns ranks the cells of stored tiles if there are any, and else searches.
+func (e *Engine) bestColumns(ctx context.Context, input topBand, ranker rank.Ranker, queries []rank.Query, k int) (lists [][]rank.Hit, err error) {
+	if input.Width == 0 {
+		err = e.resources.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) (err error) {
+			lists, err = ranker.Best(ctx, queries, rank.All(ranker.Snapshot), k)
+			return err
+		})
+		return lists, err
 	}
-}
-
-func (s seeker) byCells(band [][]Cell, count int) nearest {
-	return func(i int) ([]search.Hit, error) {
-		leaders := s.Leaders(s.probes[i], count)
-		for column, cell := range band[i] {
+	lists = make([][]rank.Hit, len(queries))
+	return lists, e.EachRow(ctx, input.Grid, Band{Range: input.Band}, func(ctx context.Context, i int, cells []Cell) (err error) {
+		leaders := ranker.Leaders(k + len(queries[i].Without))
+		for column, cell := range cells {
 			leaders.Offer(HitOf(column, cell))
 		}
-		return leaders.Hits(), nil
+		lists[i], err = leaders.Best(ctx, queries[i], k)
+		return err
+	})
+}
+
+func (e *Engine) ranker(ctx context.Context, s topSearch) (rank.Ranker, error) {
+	ranker, err := e.Ranker(ctx, s.Grid)
+	if err != nil || s.ShortlistGrid == nil {
+		return ranker, err
 	}
+	cheap, err := e.measure(ctx, *s.ShortlistGrid)
+	return ranker.WithShortlist(cheap, s.Shortlist), err
+}
+
+// Ranker returns a ranker of a grid's columns.
+func (e *Engine) Ranker(ctx context.Context, g Grid) (rank.Ranker, error) {
+	chosen, err := e.measure(ctx, g)
+	if err != nil {
+		return rank.Ranker{}, err
+	}
+	columns, err := e.open(ctx, g.Columns)
+	return rank.New(columns, chosen, e.resources.Budget), err
+}
+
+// queries returns a query for each row of a band.
+func (e *Engine) queries(ctx context.Context, input topBand) ([]rank.Query, error) {
+	rows, err := e.open(ctx, input.Rows)
+	if err != nil {
+		return nil, err
+	}
+	signatures, err := e.signatures(ctx, input.Grid, input.Rows, input.Band)
+	if err != nil {
+		return nil, err
+	}
+	queries := make([]rank.Query, 0, len(signatures))
+	for entry, err := range rows.Entries(ctx, input.Band.From, input.Band.To) {
+		if err != nil {
+			return nil, err
+		}
+		query := rank.Query{Signature: signatures[len(queries)], Digest: entry.Digest}
+		if input.symmetric() {
+			query.Without = []int{input.Band.From + len(queries)}
+		}
+		queries = append(queries, query)
+	}
+	if input.ShortlistGrid == nil {
+		return queries, nil
+	}
+	signatures, err = e.signatures(ctx, *input.ShortlistGrid, input.ShortlistGrid.Rows, input.Band)
+	for i, signature := range signatures {
+		queries[i].ShortlistSignature = signature
+	}
+	return queries, err
 }

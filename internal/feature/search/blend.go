@@ -3,52 +3,54 @@ package search
 import (
 	"context"
 	"slices"
+
+	"github.com/nearset-search/nearset/internal/engine/rank"
 )
 
 // blend ranks by several examples. The candidates are each positive example's best
 // matches, and every example scores every candidate.
-func (p *plan) blend(ctx context.Context, k int) ([]Hit, error) {
+func (p *plan) blend(ctx context.Context, k int) ([]rank.Hit, error) {
 	const leastDepth = 200
+	liked := len(p.query.Positives())
 	var candidates []int
-	opinions := make([]map[int]Hit, len(p.examples))
+	hitsByRow := make([]map[int]rank.Hit, len(p.examples))
 	for i, e := range p.examples {
-		opinions[i] = map[int]Hit{}
-		hits, err := p.rank(ctx, e, max(2*k, leastDepth))
+		hitsByRow[i] = map[int]rank.Hit{}
+		hits, err := p.ranking(ctx, e, max(2*k, leastDepth))
 		if err != nil {
 			return nil, err
 		}
 		for _, hit := range hits {
-			opinions[i][hit.Row] = hit
+			hitsByRow[i][hit.Row] = hit
 		}
-		if i < p.liked {
-			candidates = append(candidates, rowsOf(hits)...)
+		if i < liked {
+			candidates = append(candidates, rank.RowsOf(hits)...)
 		}
 	}
 	slices.Sort(candidates)
 	candidates = slices.Compact(candidates)
 
 	for i, e := range p.examples {
-		unranked := slices.DeleteFunc(slices.Clone(candidates), func(row int) bool { _, ranked := opinions[i][row]; return ranked })
-		hits, err := p.Compare(ctx, e.probes[0], unranked)
+		unranked := slices.DeleteFunc(slices.Clone(candidates), func(row int) bool { _, ranked := hitsByRow[i][row]; return ranked })
+		hits, err := p.Score(ctx, e, unranked)
 		if err != nil {
 			return nil, err
 		}
 		for _, hit := range hits {
-			opinions[i][hit.Row] = hit
+			hitsByRow[i][hit.Row] = hit
 		}
 	}
 
-	hits, scores := make([]Hit, len(candidates)), make([]float32, len(p.examples))
+	hits, scores := make([]rank.Hit, len(candidates)), make([]float32, len(p.examples))
 	for c, row := range candidates {
 		hits[c].Row = row
 		for i := range scores {
-			scores[i] = opinions[i][row].Score
-			hits[c].Estimated = hits[c].Estimated || opinions[i][row].Estimated
+			scores[i] = hitsByRow[i][row].Score
+			hits[c].Estimated = hits[c].Estimated || hitsByRow[i][row].Estimated
 		}
-		hits[c].Score = blended(scores[:p.liked], scores[p.liked:])
+		hits[c].Score = blended(scores[:liked], scores[liked:])
 	}
-	p.Sort(p.examples[0].probes[0], hits)
-	return hits, nil
+	return hits, p.Sort(ctx, p.examples[0], hits)
 }
 
 // blended is the mean likeness to the positive examples, times min(1, d⁻/d⁺), where

@@ -2,12 +2,12 @@ package search
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
@@ -15,80 +15,77 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-const noRow = -1
-
-// example is a tasks.Example, as each of a search's measures sees it.
-type example struct {
-	row    int // or noRow, if it is not an indexed image
-	probes []Probe
+// resolve signs an example with a measure, and with a second for the shortlist, or finds
+// its stored signatures. snapshot may be nil if the example has no key.
+func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...measure.Measure) (query rank.Query, err error) {
+	var signatures [][]byte
+	if given.Key == "" {
+		signatures, query.Digest, err = sign(ctx, resources, given.Image, given.Region, measures)
+	} else {
+		signatures, query, err = ofIndexedImage(ctx, resources, snapshot, given, measures)
+	}
+	if err != nil {
+		return query, err
+	}
+	query.Signature = signatures[0]
+	if len(signatures) > 1 {
+		query.ShortlistSignature = signatures[1]
+	}
+	return query, nil
 }
 
-// resolve signs an example with each measure, or finds its stored signatures.
-// snapshot may be nil if the example has no key.
-func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...measure.Measure) (e example, err error) {
-	e.row = noRow
-	if given.Key == "" {
-		e.probes, err = sign(ctx, resources, given.Image, given.Region, measures)
-		return e, err
-	}
+// ofIndexedImage returns an example's signatures, and a query that lacks only those.
+func ofIndexedImage(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures []measure.Measure) (signatures [][]byte, query rank.Query, err error) {
 	if snapshot == nil {
-		return e, problem.Invalid("a key needs a collection to be in")
+		return nil, query, problem.Invalid("a key needs a collection to be in")
 	}
-	if e.row, err = snapshot.Find(ctx, given.Key); err != nil {
-		return e, err
+	row, err := snapshot.Find(ctx, given.Key)
+	if err != nil {
+		return nil, query, err
 	}
+	entry, err := snapshot.EntryAt(ctx, row)
+	if err != nil {
+		return nil, query, err
+	}
+	query = rank.Query{Digest: entry.Digest, Without: []int{row}}
 	if given.Region != nil {
-		err = Original(ctx, resources, snapshot, e.row, func(data []byte) (err error) {
-			e.probes, err = sign(ctx, resources, data, given.Region, measures)
+		err = resources.Original(ctx, snapshot, entry, func(ctx context.Context, data []byte) (err error) {
+			signatures, _, err = sign(ctx, resources, data, given.Region, measures)
 			return err
 		})
-		return e, err
+		return signatures, query, err
 	}
-	for _, chosen := range measures {
-		probe, err := Ranker{Snapshot: snapshot, Measure: chosen}.Probe(ctx, e.row)
+	for _, m := range measures {
+		signature, err := snapshot.Signature(ctx, m.Column, row)
 		if err != nil {
-			return e, err
+			return nil, query, err
 		}
-		e.probes = append(e.probes, probe)
+		if len(signature) == 0 {
+			return nil, query, problem.NotFound("%q has no %s signature: none was imported for it, or its file could not be read", given.Key, m.Column.Method)
+		}
+		signatures = append(signatures, signature)
 	}
-	return e, nil
+	return signatures, query, nil
 }
 
-// Original fetches the file of an indexed image from the source.
-func Original(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, row int, use func(data []byte) error) error {
-	images, err := resources.Loader.Open(ctx, snapshot.Source)
-	if err != nil {
-		return err
-	}
-	entry := snapshot.Entry(row)
-	fetched := false
-	err = images.Fetch(ctx, source.Object{Key: entry.Key, Size: entry.Size}, func(data []byte, _ source.Object) error {
-		fetched = true
-		return use(data)
-	})
-	if unusable, ok := errors.AsType[*source.Unusable](err); ok && !fetched {
-		return problem.NotFound("cannot read %q: %s; reindex the collection", entry.Key, unusable.Reason)
-	}
-	return err
-}
-
-func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []measure.Measure) ([]Probe, error) {
+func sign(ctx context.Context, resources *process.Resources, data []byte, region *tasks.Region, measures []measure.Measure) (signatures [][]byte, digest index.Digest, err error) {
 	var scales []picture.Scale
-	for _, chosen := range measures {
-		scales = append(scales, chosen.Scale())
+	for _, m := range measures {
+		scales = append(scales, m.Scale())
 	}
 	image, err := resources.Loader.Decode(ctx, data, (*picture.Region)(region), scales)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the image: %w", err)
+		return nil, digest, fmt.Errorf("cannot use the image: %w", err)
 	}
-	return source.Isolate(ctx, resources.Loader, 0, func() (probes []Probe, _ error) {
-		for _, chosen := range measures {
-			signature, err := method.SignOne(ctx, chosen, image.Pictures[chosen.Scale()])
+	signatures, err = source.Isolate(ctx, resources.Loader, 0, func() (signatures [][]byte, _ error) {
+		for _, m := range measures {
+			signature, err := method.SignOne(ctx, m, image.Pictures[m.Scale()])
 			if err != nil {
 				return nil, err
 			}
-			probes = append(probes, Probe{Signature: signature, Digest: image.Digest})
+			signatures = append(signatures, signature)
 		}
-		return probes, nil
+		return signatures, nil
 	})
+	return signatures, image.Digest, err
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
@@ -49,7 +48,7 @@ func Load(ctx context.Context, resources *process.Resources, choice Choice, exam
 		if err != nil {
 			return "", nil, err
 		}
-		signatures = append(signatures, chosen.Load(e.probes[0].Signature))
+		signatures = append(signatures, chosen.Load(e.Signature))
 	}
 	return chosen.Definition.Name, signatures, nil
 }
@@ -100,7 +99,7 @@ func Explain(ctx context.Context, resources *process.Resources, collection strin
 	}
 	return index.Read(ctx, resources.Indexes.Of(collection), func(snapshot *index.Snapshot) (e ExplainedMatch, err error) {
 		query.Exhaustive = false
-		p, err := newPlan(ctx, resources, snapshot, query, Ranker.Scan)
+		p, err := newPlan(ctx, resources, snapshot, query, inProcess)
 		if err != nil {
 			return e, err
 		}
@@ -108,31 +107,21 @@ func Explain(ctx context.Context, resources *process.Resources, collection strin
 		if err != nil {
 			return e, err
 		}
-		a, b := p.Measure.Load(p.examples[0].probes[0].Signature), p.Measure.Load(match.probes[0].Signature)
+		a, b := p.Measure.Load(p.examples[0].Signature), p.Measure.Load(match.Signature)
 		e = ExplainedMatch{Comparison: Compared(p.Measure.Definition.Name, a, b), Explanation: a.Explain(b)}
-		e.SharedNeighbours, err = p.sharedNeighbours(ctx, match.row)
+		e.SharedNeighbours, err = p.sharedNeighbours(ctx, match.Without[0])
 		return e, err
 	})
 }
 
-func (p *plan) sharedNeighbours(ctx context.Context, row int) (keys []string, err error) {
-	reranker, ok := p.Measure.Method.(method.Reranker)
-	if !ok {
-		return nil, nil
-	}
-	hits, err := p.nearest(ctx, p.examples[0], reranker.PoolSize())
-	member := slices.Index(rowsOf(hits), row)
-	if err != nil || member < 0 {
-		return nil, err
-	}
-	pool, err := p.signatures(ctx, hits)
+func (p *plan) sharedNeighbours(ctx context.Context, row int) (keys []string, _ error) {
+	shared, err := p.SharedNeighbours(ctx, p.examples[0], p.rows, row)
 	if err != nil {
 		return nil, err
 	}
-	for _, i := range reranker.SharedNeighbours(p.examples[0].probes[0].Signature, pool, member) {
-		if i != member {
-			keys = append(keys, p.Snapshot.Key(hits[i].Row))
-		}
+	entries, err := p.Snapshot.EntriesAt(ctx, shared)
+	for _, entry := range entries {
+		keys = append(keys, entry.Key)
 	}
-	return keys, nil
+	return keys, err
 }

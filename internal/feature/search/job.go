@@ -8,8 +8,9 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/engine/rank"
+	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
-	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -17,7 +18,7 @@ import (
 
 const (
 	batchPart runner.PartType[batchInput, []tasks.Answer] = "nearset:query:batch"
-	scanPart  runner.PartType[scanInput, []Hit]           = "nearset:query:scan"
+	scanPart  runner.PartType[scanInput, []rank.Hit]      = "nearset:query:scan"
 
 	batchQueries = 32
 	scanCost     = time.Second
@@ -33,9 +34,9 @@ type scanInput struct {
 	Collection string       `json:"collection"`
 	Manifest   string       `json:"manifest"`
 	Column     index.Column `json:"column"`
-	Rows       Rows         `json:"rows"`
+	Rows       rank.Range   `json:"rows"`
 	Count      int          `json:"count"`
-	Probe      Probe        `json:"probe"`
+	Query      rank.Query   `json:"query"`
 }
 
 // Register adds the handlers of query jobs and their parts.
@@ -49,14 +50,15 @@ func Register(rt *runner.Runtime, resources *process.Resources) {
 type handlers struct{ bulk, interactive *process.Resources }
 
 func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.QueryRequest) (result tasks.QueryResult, err error) {
-	x := h.bulk.Indexes.Of(run.Collection)
 	run.Begin("searching", int64(len(request.Queries)))
 	if run.Interactive() {
-		result.Answers, err = index.Read(ctx, x, func(snapshot *index.Snapshot) ([]tasks.Answer, error) {
-			return answerAll(ctx, h.interactive, snapshot, request.Queries, Ranker.Scan)
+		result.Answers, err = index.Read(ctx, h.bulk.Indexes.Of(run.Collection), func(snapshot *index.Snapshot) ([]tasks.Answer, error) {
+			return answerAll(ctx, h.interactive, snapshot, request.Queries, inProcess)
 		})
 	} else {
-		result.Answers, err = h.spread(ctx, run, x, request.Queries)
+		result.Answers, err = intermediate.Pinned(ctx, h.bulk.Indexes, run, "", func(snapshot, _ *index.Snapshot) ([]tasks.Answer, error) {
+			return h.spread(ctx, run, snapshot, request.Queries)
+		})
 	}
 	if err == nil && len(result.Answers) == 1 && result.Answers[0].Error != "" {
 		err = problem.Invalid("%s", result.Answers[0].Error)
@@ -81,25 +83,15 @@ func answerAll(ctx context.Context, resources *process.Resources, snapshot *inde
 }
 
 // spread has the workers share many queries by batches, or a few by ranges of rows.
-func (h handlers) spread(ctx context.Context, run *runner.Run, x index.Index, queries []tasks.Query) ([]tasks.Answer, error) {
-	snapshot, err := x.Pin(ctx, run.ID)
-	if err != nil {
-		return nil, err
-	}
+func (h handlers) spread(ctx context.Context, run *runner.Run, snapshot *index.Snapshot, queries []tasks.Query) ([]tasks.Answer, error) {
 	group, err := run.Group(ctx, run.WorkPrefix()+"receipts/")
 	if err != nil {
 		return nil, err
 	}
-	var answers []tasks.Answer
 	if len(queries) <= batchQueries {
-		answers, err = answerAll(ctx, h.bulk, snapshot, queries, spreadScanner(run, group))
-	} else {
-		answers, err = h.inBatches(ctx, run, group, snapshot, queries)
+		return answerAll(ctx, h.bulk, snapshot, queries, spreadScanner(run, group))
 	}
-	if err == nil {
-		x.Unpin(ctx, run.ID)
-	}
-	return answers, err
+	return h.inBatches(ctx, run, group, snapshot, queries)
 }
 
 func (h handlers) inBatches(ctx context.Context, run *runner.Run, group *runner.Group, snapshot *index.Snapshot, queries []tasks.Query) ([]tasks.Answer, error) {
@@ -129,24 +121,25 @@ func (h handlers) batch(ctx context.Context, input batchInput) ([]tasks.Answer, 
 	if err != nil {
 		return nil, err
 	}
-	return answerAll(ctx, h.bulk, snapshot, queries, Ranker.Scan)
+	return answerAll(ctx, h.bulk, snapshot, queries, inProcess)
 }
 
 func spreadScanner(run *runner.Run, group *runner.Group) scanner {
-	return func(r Ranker, ctx context.Context, probe Probe, rows Rows, count int) ([]Hit, error) {
-		if _, ok := r.Measure.Method.(method.Embedding); ok {
-			return r.Scan(ctx, probe, rows, count) // quicker than handing it out
+	return func(ctx context.Context, p *plan, example rank.Query, k int) ([]rank.Hit, error) {
+		if p.shortlist != nil || rank.Dimensions(p.Measure) > 0 {
+			return inProcess(ctx, p, example, k) // which is quicker than handing it out
 		}
-		run.Begin("searching", int64(rows.Len()))
-		run.Estimate(time.Duration(rows.Len()) * r.Measure.Definition.PairCost)
-		leaders, size := r.Leaders(probe, count), max(1, int(scanCost/max(r.Measure.Definition.PairCost, 1)))
-		for from := rows.From; from < rows.To; from += size {
-			input := scanInput{run.Collection, r.Snapshot.Name, r.Measure.Column, Rows{from, min(from+size, rows.To)}, count, probe}
-			err := runner.Spawn(ctx, group, scanPart, input, func(hits []Hit) error {
+		pairCost := max(p.Measure.Definition.PairCost, 1)
+		run.Begin("searching", int64(p.rows.Range.Len()))
+		run.Estimate(time.Duration(p.rows.Len()) * pairCost)
+		leaders := p.Leaders(k)
+		for _, rows := range p.rows.Split(max(1, int(scanCost/pairCost))) {
+			input := scanInput{Collection: run.Collection, Manifest: p.Snapshot.Name, Column: p.Measure.Column, Rows: rows, Count: k, Query: example}
+			err := runner.Spawn(ctx, group, scanPart, input, func(hits []rank.Hit) error {
 				for _, hit := range hits {
 					leaders.Offer(hit)
 				}
-				run.Advance(int64(input.Rows.Len()))
+				run.Advance(int64(rows.Len()))
 				return nil
 			})
 			if err != nil {
@@ -156,11 +149,11 @@ func spreadScanner(run *runner.Run, group *runner.Group) scanner {
 		if err := group.Wait(ctx); err != nil {
 			return nil, err
 		}
-		return leaders.Hits(), nil
+		return leaders.Best(ctx, example, k)
 	}
 }
 
-func (h handlers) scan(ctx context.Context, input scanInput) ([]Hit, error) {
+func (h handlers) scan(ctx context.Context, input scanInput) ([]rank.Hit, error) {
 	x := h.bulk.Indexes.Of(input.Collection)
 	snapshot, err := x.SnapshotAt(ctx, input.Manifest)
 	if err != nil {
@@ -170,5 +163,5 @@ func (h handlers) scan(ctx context.Context, input scanInput) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Ranker{snapshot, chosen, h.bulk.Budget}.Scan(ctx, input.Probe, input.Rows, input.Count)
+	return rank.New(snapshot, chosen, h.bulk.Budget).BestForOne(ctx, input.Query, rank.Rows{Range: input.Rows}, input.Count)
 }

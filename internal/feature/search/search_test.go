@@ -13,6 +13,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/method/tolerance"
@@ -80,8 +81,8 @@ func TestQueries(t *testing.T) {
 		var best int
 		_, _ = fmt.Sscanf(plain[0].Key[strings.Index(plain[0].Key, "/")+1:], "%d", &best)
 		pushed := ask(t, s, tasks.Query{Example: byKey(0), Unlike: []tasks.Example{{Image: harness.Picture(best)}}, K: count})
-		if rank := rankOf(pushed, plain[0].Key); rank < count/2 {
-			t.Errorf("an unliked image only fell to rank %d", rank)
+		if place := rankOf(pushed, plain[0].Key); place < count/2 {
+			t.Errorf("an unliked image only fell to rank %d", place)
 		}
 	})
 	t.Run("a region finds what is in it", func(t *testing.T) {
@@ -134,7 +135,7 @@ func TestACostlyMethodStartsFromAShortlist(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it indexes thousands of images")
 	}
-	count := search.ShortlistSize(tolerance.IT2FNM1) + 50
+	count := rank.ShortlistSize(tolerance.IT2FNM1) + 50
 	s, folder := harness.Start(t), t.TempDir()
 	for seed := range count {
 		harness.Write(t, folder, harness.Key(seed), scene.JPEG(uint64(seed), 96, 12))

@@ -12,7 +12,6 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
-	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -37,7 +36,7 @@ func Tag(entry index.Entry, side int) string { return fmt.Sprintf("%x-%d", entry
 func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, row, side int) ([]byte, error) {
 	entry := snapshot.Entry(row)
 	return m.made.Load(ctx, Tag(entry, side), func() (file []byte, err error) {
-		err = search.Original(ctx, m.resources, snapshot, row, func(original []byte) (err error) {
+		err = m.resources.Original(ctx, snapshot, entry, func(ctx context.Context, original []byte) (err error) {
 			file, err = m.reduce(ctx, entry, original, min(side, max(entry.Width, entry.Height)))
 			return err
 		})

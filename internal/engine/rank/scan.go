@@ -1,0 +1,55 @@
+package rank
+
+import (
+	"context"
+
+	"github.com/nearset-search/nearset/internal/base/vector"
+)
+
+const (
+	// BatchCandidates is how many candidates a scan holds at once, over all its queries.
+	BatchCandidates = 1 << 19
+	candidateBytes  = 64
+
+	// BatchBytes is the memory that they take.
+	BatchBytes = BatchCandidates * candidateBytes
+
+	// batchQueries is the number of queries from which the batch kernels are quicker.
+	batchQueries = 4
+)
+
+// Vectors gives scan each block of some vectors: consecutive rows, end to end.
+type Vectors func(ctx context.Context, scan func(packed []byte, firstRow int32)) error
+
+// LargestDots returns the k rows with the largest dot products with each of queries,
+// which lie end to end. It is Best for vectors that are no method's signatures. It
+// keeps to the caller's thread.
+func LargestDots(ctx context.Context, queries []byte, dimensions int, rows Vectors, k int) (hits [][]vector.Hit, _ error) {
+	count := len(queries) / dimensions
+	if count >= batchQueries {
+		batch := vector.NewBatch(queries, dimensions, k)
+		err := rows(ctx, batch.Scan)
+		return batch.Hits(), err
+	}
+	for i := range count {
+		best := vector.NewBest(queries[i*dimensions:][:dimensions], k)
+		if err := rows(ctx, best.Scan); err != nil {
+			return nil, err
+		}
+		hits = append(hits, best.Hits())
+	}
+	return hits, nil
+}
+
+func (r Ranker) vectors(rows Rows) Vectors {
+	dimensions := Dimensions(r.Measure)
+	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
+		for span, err := range r.spans(ctx, rows) {
+			if err != nil {
+				return err
+			}
+			scan(span.packed(dimensions), int32(span.From))
+		}
+		return ctx.Err()
+	}
+}

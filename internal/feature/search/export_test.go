@@ -1,3 +1,0 @@
-package search
-
-var ShortlistSize = shortlistSize
