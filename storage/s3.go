@@ -40,7 +40,7 @@ func (c S3Config) Open(location Location) (Bucket, error) {
 		return nil, err
 	}
 	b := &s3Bucket{location: location, config: c, endpoint: endpoint}
-	if err := b.useRegion(cmp.Or(c.Region, "us-east-1")); err != nil {
+	if err := b.useRegion(cmp.Or(c.Region, defaultRegion)); err != nil {
 		return nil, err
 	}
 	return b, nil

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/minio/minio-go/v7/pkg/credentials"
-	"gopkg.in/ini.v1"
 )
+
+const defaultRegion = "us-east-1"
 
 // S3Config says how to reach an S3 server. The zero value reads public buckets on AWS.
 type S3Config struct {
@@ -27,64 +28,60 @@ type S3Config struct {
 	DualStack bool
 }
 
-// S3ConfigFromEnv reads the AWS CLI's settings: its environment variables
-// first, then the profile in its files. The role of an instance, a container or
-// a pod is used only with NEARSET_AWS_ROLE=true, because looking for one means
-// contacting the metadata service.
+// S3ConfigFromEnv reads the settings of the AWS CLI: its environment variables, then
+// the profile in its files. The role of an instance, a container or a pod is used only
+// with NEARSET_AWS_ROLE=true, because looking for one means contacting the metadata service.
 func S3ConfigFromEnv() (S3Config, error) {
-	profile := profileSettings()
-	keys, err := credentialsFromEnv()
-	return S3Config{
-		Endpoint:    cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile["endpoint_url"]),
-		Region:      cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"]),
-		Credentials: keys,
-	}, err
-}
-
-func profileSettings() map[string]string {
-	home, _ := os.UserHomeDir()
-	file, err := ini.Load(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, ".aws", "config")))
+	keys, err := keysFromEnv("AWS_")
 	if err != nil {
-		return nil
+		return S3Config{}, err
 	}
-	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	if file.HasSection("profile " + name) {
-		name = "profile " + name
-	}
-	return file.Section(name).KeysHash()
+	config, err := loadConfig("", keys)
+	config.RequesterPays = os.Getenv("NEARSET_REQUESTER_PAYS") == "true"
+	return config, err
 }
 
-func credentialsFromEnv() (*credentials.Credentials, error) {
-	id, secret := os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY")
+// storeConfigFromEnv lays the NEARSET_STORE_* variables over the AWS_* ones.
+func storeConfigFromEnv() (S3Config, error) {
+	profile := os.Getenv("NEARSET_STORE_PROFILE")
+	keys, err := keysFromEnv("NEARSET_STORE_")
+	if err == nil && keys == nil && profile == "" {
+		keys, err = keysFromEnv("AWS_")
+	}
+	if err != nil {
+		return S3Config{}, err
+	}
+	config, err := loadConfig(profile, keys)
+	config.Endpoint = cmp.Or(os.Getenv("NEARSET_STORE_ENDPOINT_URL"), config.Endpoint)
+	config.Region = cmp.Or(os.Getenv("NEARSET_STORE_REGION"), config.Region)
+	return config, err
+}
+
+// keysFromEnv returns nil if the variables with that prefix are not set.
+func keysFromEnv(prefix string) (*credentials.Credentials, error) {
+	id, secret := os.Getenv(prefix+"ACCESS_KEY_ID"), os.Getenv(prefix+"SECRET_ACCESS_KEY")
 	switch {
-	case id != "" && secret != "":
-		return credentials.NewStaticV4(id, secret, os.Getenv("AWS_SESSION_TOKEN")), nil
-	case id != "" || secret != "":
-		return nil, fmt.Errorf("%w: set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither", ErrCredentials)
-	case os.Getenv("NEARSET_AWS_ROLE") == "true":
-		return credentials.NewIAM(""), nil
-	}
-	keys := credentials.New(&profileKeys{})
-	if _, err := keys.GetWithContext(nil); err != nil {
-		if os.Getenv("AWS_PROFILE") != "" {
-			return nil, err
-		}
+	case id == "" && secret == "":
 		return nil, nil
+	case id == "" || secret == "":
+		return nil, fmt.Errorf("%w: set both %sACCESS_KEY_ID and %sSECRET_ACCESS_KEY, or neither", ErrCredentials, prefix, prefix)
 	}
-	return keys, nil
+	return credentials.NewStaticV4(id, secret, os.Getenv(prefix+"SESSION_TOKEN")), nil
 }
 
-// profileKeys never falls back to anonymous requests. It hides its provider's
-// errors, which can quote a line of the credentials file.
-type profileKeys struct{ credentials.FileAWSCredentials }
-
-func (p *profileKeys) RetrieveWithCredContext(cc *credentials.CredContext) (credentials.Value, error) {
-	keys, err := p.FileAWSCredentials.RetrieveWithCredContext(cc)
-	if err != nil || keys.AccessKeyID == "" || keys.SecretAccessKey == "" {
-		return credentials.Value{}, final{fmt.Errorf("%w: the AWS profile %q gives no keys; check AWS_PROFILE and ~/.aws, or log in again",
-			ErrCredentials, cmp.Or(os.Getenv("AWS_PROFILE"), "default"))}
+// loadConfig reads a profile, or for "" the one that the environment chooses.
+func loadConfig(profile string, keys *credentials.Credentials) (S3Config, error) {
+	settings, err := loadAWSSettings(profile)
+	if err != nil {
+		return S3Config{}, err
 	}
-	return keys, nil
+	if keys == nil {
+		if keys, err = settings.credentials(); err != nil {
+			return S3Config{}, err
+		}
+	}
+	dualStack := cmp.Or(settings.env.UseDualStackEndpoint, settings.profile.UseDualStackEndpoint)
+	return S3Config{Endpoint: settings.endpoint("S3"), Region: settings.Region, Credentials: keys, DualStack: dualStack == aws.DualStackEndpointStateEnabled}, nil
 }
 
 func (c S3Config) endpointURL() (*url.URL, error) {

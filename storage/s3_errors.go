@@ -76,7 +76,7 @@ func (b *s3Bucket) explainAnswer(answer minio.ErrorResponse) error {
 	case status == http.StatusForbidden && b.config.Credentials == nil:
 		return final{fmt.Errorf("%w: no credentials were found, so the request was anonymous; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE, or NEARSET_AWS_ROLE=true", ErrDenied)}
 	case status == http.StatusForbidden:
-		return final{fmt.Errorf("%w by %s; check what the bucket's policy allows these credentials", ErrDenied, b.endpoint)}
+		return final{fmt.Errorf("%w by %s; check what the bucket's policy allows these credentials, and set NEARSET_REQUESTER_PAYS=true if its readers pay", ErrDenied, b.endpoint)}
 	case status == http.StatusInsufficientStorage:
 		return final{fmt.Errorf("%w at %s; free some", ErrFull, b.endpoint)}
 	case status == http.StatusTooManyRequests || slices.Contains(throttlingCodes, answer.Code):

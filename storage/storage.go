@@ -91,26 +91,28 @@ type Bucket interface {
 
 // Open returns the bucket at a location without contacting or changing it. S3
 // is configured by S3ConfigFromEnv.
-func Open(location Location) (Bucket, error) {
-	if location.Bucket == "" {
-		return folder{location.Path}, nil
-	}
-	config, err := S3ConfigFromEnv()
-	if err != nil {
-		return nil, err
-	}
-	return config.Open(location)
-}
+func Open(location Location) (Bucket, error) { return open(location, S3ConfigFromEnv) }
 
-// Create is Open for a location that will be written to: it makes a missing
-// folder. It never makes an S3 bucket.
+// Create is Open for nearset's store. It makes a missing folder, for its owner alone,
+// but never an S3 bucket. In S3, the NEARSET_STORE_* variables come before the AWS_* ones.
 func Create(location Location) (Bucket, error) {
 	if location.Bucket == "" {
 		if err := (folder{location.Path}).prepare(); err != nil {
 			return nil, err
 		}
 	}
-	return Open(location)
+	return open(location, storeConfigFromEnv)
+}
+
+func open(location Location, configure func() (S3Config, error)) (Bucket, error) {
+	if location.Bucket == "" {
+		return folder{location.Path}, nil
+	}
+	config, err := configure()
+	if err != nil {
+		return nil, err
+	}
+	return config.Open(location)
 }
 
 // Check reports, in one line with the cause and the fix, why a bucket cannot be listed.
