@@ -6,7 +6,8 @@ import "github.com/nearset-search/nearset/internal/base/problem"
 // value reindexes an existing collection as it is defined.
 type IndexRequest struct {
 	// Source is a folder, as the workers see it, or s3://bucket/prefix. It creates
-	// the collection if there is none. Only a Full request can change it.
+	// the collection if there is none. It can change to a place that the same files
+	// have moved to; any other takes Full or AllowRemovals.
 	Source string `json:"source,omitempty"`
 
 	// Methods are added to the collection's, and DropMethods are taken away. A new
@@ -24,12 +25,22 @@ type IndexRequest struct {
 	// UTC, "@daily", "@every 15m", or "off".
 	Schedule string `json:"schedule,omitempty"`
 
+	// Exclude and Include are added to the collection's patterns, which are written as in
+	// .gitignore, and DropPatterns are taken away. An Include that names something excluded
+	// brings it back. If there are others, only what they match is indexed.
+	Exclude      []string `json:"exclude,omitempty"`
+	Include      []string `json:"include,omitempty"`
+	DropPatterns []string `json:"drop_patterns,omitempty"`
+
 	// Keys limits the work to these objects, which may be new, changed or gone.
 	// The whole source is still listed if the collection needs more than that.
 	Keys []string `json:"keys,omitempty"`
 
 	// Full fits and signs everything again.
 	Full bool `json:"full,omitempty"`
+
+	// AllowRemovals lets the job remove over half of the collection's images.
+	AllowRemovals bool `json:"allow_removals,omitempty"`
 }
 
 // KindIndex is the kind of the job that an IndexRequest starts.
@@ -58,6 +69,7 @@ type IndexResult struct {
 	Unchanged int `json:"unchanged" doc:"Images that needed no work."`
 	Removed   int `json:"removed" doc:"Images that are no longer in the source."`
 	Skipped   int `json:"skipped" doc:"Objects that are not usable images, whenever that was found."`
+	Excluded  int `json:"excluded" doc:"Objects in bins, system folders or tidy's place, and those that the patterns leave out."`
 
 	Fitted     []string `json:"fitted,omitempty" doc:"The methods whose models were fitted."`
 	Repaired   []string `json:"repaired,omitempty" doc:"The damaged objects that were replaced."`

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
-	"github.com/nearset-search/nearset/storage"
 )
 
 // fetches is how many objects one task has in hand. At 30 ms a request, that is
@@ -18,36 +16,22 @@ import (
 const fetches = 96
 
 // Fetch calls use with an object's bytes, and with the object as it now is. An
-// object that is gone, forbidden or too large is an *Unusable; any other failure
+// object that is gone, unreadable or too large is an *Unusable; any other failure
 // says nothing about the object.
 func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, now Object) error) error {
-	tooLarge := &Unusable{Reason: "the file is over the limit of " + humanize.IBytes(picture.MaxBytes)}
 	if listed.Size > picture.MaxBytes {
-		return tooLarge
+		return tooLarge()
 	}
 	if listed.Size > s.loader.Budget.FileBytes() {
 		return &Unusable{Passing: true, Reason: fmt.Sprintf("the file takes %s; give nearset four times that with --memory", humanize.IBytes(uint64(listed.Size)))}
 	}
 	return s.loader.Budget.Download(ctx, listed.Size, func(ctx context.Context) error {
-		data, now, err := storage.ReadAll(ctx, s.bucket, listed.Key, picture.MaxBytes)
-		switch {
-		case err == nil:
-			now.Size = int64(len(data))
-			return use(data, Listed(now))
-		case errors.Is(err, storage.ErrTooLarge):
-			return tooLarge
-		case errors.Is(err, storage.ErrLink):
-			return &Unusable{Reason: storage.ErrLink.Error()}
-		case errors.Is(err, storage.ErrDenied):
-			return &Unusable{Reason: "reading it is not permitted", Passing: true, Denied: true}
-		case errors.Is(err, storage.ErrNotFound):
-			if err := s.Check(ctx); err != nil {
-				return err
-			}
-			return &Unusable{Reason: "it has vanished from the source", Passing: true}
-		default:
-			return fmt.Errorf("fetch %q from the source: %w", listed.Key, err)
+		data, now, err := s.read(ctx, listed.Key)
+		if err != nil {
+			return err
 		}
+		now.Size = int64(len(data))
+		return use(data, Listed(now))
 	})
 }
 

@@ -1,5 +1,3 @@
-// Package source reads users' images: it lists a source, fetches its objects and
-// decodes them, within the process's budget. It never writes to a source.
 package source
 
 import (
@@ -7,87 +5,104 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/storage"
 )
 
-// Source is a bucket of images.
-type Source struct {
-	bucket storage.Bucket
-	loader *Loader
+// Omitted is what a listing has left out.
+type Omitted struct {
+	// Excluded counts the objects that patterns, or tidy's marker, keep out.
+	Excluded int
 
-	// storePrefix is where the store lies inside the source, or "" if it does not.
-	storePrefix string
+	// Unreadable holds the prefixes of the subfolders that could not be listed, in order.
+	Unreadable []string
 }
 
-// Check says in one line why the source cannot be read, if it cannot.
-func (s Source) Check(ctx context.Context) error {
-	if err := storage.Check(ctx, s.bucket); err != nil {
-		return sourceFault(err)
-	}
-	return nil
+// Hides reports whether a key lies in an unreadable subfolder, and so may still exist.
+func (o Omitted) Hides(key string) bool {
+	at, unexamined := slices.BinarySearch(o.Unreadable, key+"/") // a file that cannot be examined passes for a folder
+	return unexamined || at > 0 && key != o.Unreadable[at-1] && strings.HasPrefix(key, o.Unreadable[at-1])
 }
 
-// IsFolder reports whether the source is on a file system.
-func (s Source) IsFolder() bool { return s.bucket.Location().Bucket == "" }
-
-// ignores reports whether a key is the store's, or litter that file managers leave.
+// ignores reports whether a key is the store's, or litter. Those are not even counted.
 func (s Source) ignores(key string) bool {
 	return (s.storePrefix != "" && strings.HasPrefix(key, s.storePrefix)) || isLitter(key)
 }
 
-// Identify says which file or object a key leads to now.
-func (s Source) Identify(ctx context.Context, key string) (storage.Identity, error) {
-	return s.bucket.Identify(ctx, key)
-}
+// Excludes reports whether the source's patterns leave a key out.
+func (s Source) Excludes(key string) bool { return s.patterns.Excludes(key) }
 
-// List yields every object that may be an image, in key order. A
-// listing that breaks off ends in an error.
-func (s Source) List(ctx context.Context) iter.Seq2[storage.Object, error] {
-	return func(yield func(storage.Object, error) bool) {
+// List yields every object that may be an image, in key order, and notes the rest in
+// omitted. An unreadable subfolder is an object whose key ends in "/". A listing that
+// breaks off ends in an error.
+func (s Source) List(ctx context.Context, omitted *Omitted) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		places := tidyPlaces{source: s, marked: map[string]bool{}}
 		for object, err := range s.bucket.List(ctx, "", "") {
-			if err != nil {
-				yield(storage.Object{}, fmt.Errorf("list the source: %w", err))
-				return
+			folder, unreadable := errors.AsType[*storage.FolderError](err)
+			if unreadable {
+				object.Key, err = folder.Prefix, nil
 			}
-			if !s.ignores(object.Key) && !yield(object, nil) {
+			if err == nil && s.ignores(object.Key) {
+				continue
+			}
+			tidied := false
+			if err == nil {
+				tidied, err = places.holdsListed(ctx, object.Key)
+			}
+			switch {
+			case err != nil:
+				yield(Object{}, fmt.Errorf("list the source: %w", err))
+				return
+			case path.Base(object.Key) == TidyMarker:
+				continue
+			case tidied || s.Excludes(object.Key):
+				omitted.Excluded++
+				continue
+			case unreadable:
+				omitted.Unreadable = append(omitted.Unreadable, object.Key)
+			}
+			if !yield(Listed(object), nil) {
 				return
 			}
 		}
 	}
 }
 
-// Look returns those of the keys that List would yield now.
+// Look returns those of the keys that List would yield now. One that cannot be examined
+// has no Version, and fetching it says why.
 func (s Source) Look(ctx context.Context, keys []string) (map[string]storage.Object, error) {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "" || strings.HasSuffix(key, "/") || s.ignores(key) })
-	objects := make([]storage.Object, len(keys))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(fetches)
-	for i, key := range keys {
-		group.Go(func() error {
-			object, err := s.bucket.Stat(groupCtx, key)
-			if err == nil {
-				objects[i] = object
-			} else if errors.Is(err, storage.ErrDenied) {
-				objects[i].Key = key // fetching it will say so
-			} else if !errors.Is(err, storage.ErrNotFound) {
-				return fmt.Errorf("look for %q in the source: %w", key, err)
-			}
-			return nil
-		})
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return key == "" || strings.HasSuffix(key, "/") || s.ignores(key) || s.Excludes(key)
+	})
+	keys, err := s.withoutTidied(ctx, keys)
+	if err != nil {
+		return nil, err
 	}
-	if err := group.Wait(); err != nil {
+	objects := make([]storage.Object, len(keys))
+	err = s.Each(ctx, len(keys), func(ctx context.Context, i int) error {
+		object, err := s.bucket.Stat(ctx, keys[i])
+		switch {
+		case err == nil:
+			objects[i] = object
+		case errors.Is(err, storage.ErrNotFound):
+		case isRefusal(err) || s.readsOthers(ctx, keys[i]):
+			objects[i].Key = keys[i]
+		default:
+			return fmt.Errorf("look for %q in the source: %w", keys[i], err)
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	found := make(map[string]storage.Object, len(keys))
-	for i, object := range objects {
+	for _, object := range objects {
 		if object.Key != "" {
-			found[keys[i]] = object
+			found[object.Key] = object
 		}
 	}
 	// In a source that has itself gone away, every key looks deleted or forbidden.
@@ -95,14 +110,4 @@ func (s Source) Look(ctx context.Context, keys []string) (map[string]storage.Obj
 		return found, s.Check(ctx)
 	}
 	return found, nil
-}
-
-// sourceFault tells a source that is named wrongly from one that does not answer.
-func sourceFault(err error) error {
-	for _, lasting := range []error{storage.ErrNoBucket, storage.ErrCredentials, storage.ErrDenied} {
-		if errors.Is(err, lasting) {
-			return problem.Invalid("the source: %w", err)
-		}
-	}
-	return fmt.Errorf("the source: %w", err)
 }

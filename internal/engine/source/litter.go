@@ -5,10 +5,6 @@ import (
 	"strings"
 )
 
-// TidyMarker names the file that marks a place where `nearset tidy` puts files. No
-// collection indexes a folder or prefix that holds one.
-const TidyMarker = ".nearset-tidy"
-
 // InBin reports whether a key, or a path with "/" between its segments, lies in a bin
 // or a snapshot: somewhere that is emptied unasked.
 func InBin(key string) bool { return hasSegment(key, isBin) }
@@ -24,6 +20,22 @@ func isBin(parent, name string) bool {
 		return parent == "share" // ~/.local/share/Trash
 	}
 	return strings.HasPrefix(name, ".trash-") || strings.HasPrefix(name, ".trashed-") // Linux and Android
+}
+
+// isSystemFolder takes lower-case names. These hold thumbnails and a disk's own records.
+func isSystemFolder(parent, name string) bool {
+	switch name {
+	case "@eadir", ".@__thumb", ".wdmc", ".thumbnails", ".appledouble", "__macosx",
+		"lost+found", "system volume information", ".spotlight-v100", ".fseventsd", ".temporaryitems", ".documentrevisions-v100":
+		return true
+	case "thumbnails":
+		return parent == ".cache"
+	}
+	return strings.HasSuffix(parent, ".photoslibrary") && name == "resources" // the previews of Apple's Photos
+}
+
+func excludedByDefault(key string) bool {
+	return hasSegment(key, func(parent, name string) bool { return isBin(parent, name) || isSystemFolder(parent, name) })
 }
 
 // isLitter reports whether a key is a file that file managers leave in every folder.

@@ -81,7 +81,7 @@ func (i *Image) size() (bytes int64) {
 type Unusable struct {
 	Reason  string
 	Passing bool // another attempt may go better
-	Denied  bool
+	Denied  bool // it is there, but cannot be read now
 }
 
 func (u *Unusable) Error() string { return u.Reason }

@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/nearset-search/nearset/internal/engine/source"
-	"github.com/nearset-search/nearset/storage"
 )
 
 // rememberedObjects bounds the listing that a job keeps for its next pass.
@@ -16,7 +15,16 @@ type listing struct {
 	source     source.Source
 	remembered []source.Object
 	complete   bool
+
+	// omitted is what the latest pass left out, once it has ended.
+	omitted source.Omitted
 }
+
+// unreadable reports whether a key lies in a subfolder that could not be listed.
+func (l *listing) unreadable(key string) bool { return l.omitted.Hides(key) }
+
+// excludes reports whether the collection's patterns leave a key out.
+func (l *listing) excludes(key string) bool { return l.source.Excludes(key) }
 
 // all yields every object. Only a pass that expects another to follow should remember.
 func (l *listing) all(ctx context.Context, remember bool) iter.Seq2[source.Object, error] {
@@ -30,12 +38,14 @@ func (l *listing) all(ctx context.Context, remember bool) iter.Seq2[source.Objec
 			return
 		}
 		var seen []source.Object
-		for listed, err := range readAhead(ctx, l.source) {
-			if !yield(source.Listed(listed), err) || err != nil {
+		l.omitted = source.Omitted{}
+		for listed, err := range readAhead(ctx, l.source, &l.omitted) {
+			if !yield(listed, err) || err != nil {
 				return
 			}
-			if remember = remember && len(seen) < rememberedObjects; remember {
-				seen = append(seen, source.Listed(listed))
+			remember = remember && len(seen) < rememberedObjects
+			if remember {
+				seen = append(seen, listed)
 			}
 		}
 		if remember {
@@ -46,11 +56,11 @@ func (l *listing) all(ctx context.Context, remember bool) iter.Seq2[source.Objec
 
 // readAhead lists on another goroutine, so that the next page is fetched while this
 // one is compared with the index.
-func readAhead(ctx context.Context, images source.Source) iter.Seq2[storage.Object, error] {
+func readAhead(ctx context.Context, images source.Source, omitted *source.Omitted) iter.Seq2[source.Object, error] {
 	const pageSize, pagesAhead = 256, 16
-	return func(yield func(storage.Object, error) bool) {
+	return func(yield func(source.Object, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
-		pages := make(chan []storage.Object, pagesAhead)
+		pages := make(chan []source.Object, pagesAhead)
 		defer func() {
 			cancel()
 			for range pages { // lets the lister end
@@ -59,14 +69,16 @@ func readAhead(ctx context.Context, images source.Source) iter.Seq2[storage.Obje
 		var failure error
 		go func() {
 			defer close(pages)
-			var page []storage.Object
-			for object, err := range images.List(ctx) {
-				if failure = err; err != nil {
+			var page []source.Object
+			for object, err := range images.List(ctx, omitted) {
+				if err != nil {
+					failure = err
 					return
 				}
-				if page = append(page, object); len(page) == pageSize {
+				page = append(page, object)
+				if len(page) == pageSize {
 					pages <- page
-					page = make([]storage.Object, 0, pageSize)
+					page = make([]source.Object, 0, pageSize)
 				}
 			}
 			pages <- page
@@ -79,7 +91,7 @@ func readAhead(ctx context.Context, images source.Source) iter.Seq2[storage.Obje
 			}
 		}
 		if failure != nil {
-			yield(storage.Object{}, failure)
+			yield(source.Object{}, failure)
 		}
 	}
 }
