@@ -34,6 +34,9 @@ func (s Side) other() Side { return [...]Side{Neither, B, A}[s] }
 type Verdict struct {
 	Relation Relation `json:"relation"`
 
+	// Score is the share of the detail that agrees where the pictures overlap, from 0 to 1.
+	Score float32 `json:"score"`
+
 	// Differences describe b from a's side.
 	Differences []Difference `json:"differences,omitempty"`
 

@@ -1,0 +1,169 @@
+// Command plane generates the assembly of package plane.
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/nearset-search/nearset/internal/dev/asm/emit"
+)
+
+const lanes = 8
+
+func main() {
+	mix()
+	widen()
+	transposeSquare()
+	subtract()
+	summarise()
+	Generate()
+}
+
+func mix() {
+	emit.Begin("mixAVX2", "func(out, in, weights []float32, stride int)")
+	Doc("mixAVX2 is mixPlain for at least 8 outputs and one weight.")
+	out, left := Load(Param("out").Base(), GP64()), emit.Length("out")
+	in := Load(Param("in").Base(), GP64())
+	weights, taps := Load(Param("weights").Base(), GP64()), emit.Length("weights")
+	stride := Load(Param("stride"), GP64())
+
+	for _, width := range []int{6, 3, 1} {
+		block, tap, next := fmt.Sprint("block", width), fmt.Sprint("tap", width), fmt.Sprint("after", width)
+		Label(block)
+		CMPQ(left, U8(width*lanes))
+		JL(LabelRef(next))
+		sums := make([]reg.VecVirtual, width)
+		for i := range sums {
+			sums[i] = YMM()
+			VXORPS(sums[i], sums[i], sums[i])
+		}
+		row, k, weight, term := GP64(), GP64(), YMM(), YMM()
+		MOVQ(in, row)
+		XORQ(k, k)
+		Label(tap)
+		VBROADCASTSS(Mem{Base: weights, Index: k, Scale: 4}, weight)
+		for i, sum := range sums {
+			VMULPS(Mem{Base: row, Disp: 4 * lanes * i}, weight, term)
+			VADDPS(term, sum, sum)
+		}
+		LEAQ(Mem{Base: row, Index: stride, Scale: 4}, row)
+		INCQ(k)
+		CMPQ(k, taps)
+		JL(LabelRef(tap))
+		for i, sum := range sums {
+			VMOVUPS(sum, Mem{Base: out, Disp: 4 * lanes * i})
+		}
+		ADDQ(U32(4*lanes*width), in)
+		ADDQ(U32(4*lanes*width), out)
+		SUBQ(U8(lanes*width), left)
+		JMP(LabelRef(block))
+		Label(next)
+	}
+
+	Comment("Step back, so that one more vector ends at the last output.")
+	TESTQ(left, left)
+	JZ(LabelRef("done"))
+	for _, pointer := range []reg.Register{in, out} {
+		LEAQ(Mem{Base: pointer, Index: left, Scale: 4, Disp: -4 * lanes}, pointer)
+	}
+	MOVQ(U32(lanes), left)
+	JMP(LabelRef("block1"))
+	Label("done")
+	emit.End()
+}
+
+func widen() {
+	emit.Begin("widenAVX2", "func(out []float32, in []uint8)")
+	Doc("widenAVX2 is widenPlain for a positive multiple of 8 outputs.")
+	out, in, count := emit.Elements("out"), emit.Elements("in"), emit.Length("out")
+	i := GP64()
+	XORQ(i, i)
+	Label("next")
+	VMOVUPS(emit.Of(VCVTDQ2PS, emit.Of(VPMOVZXBD, in.Idx(i, 1))), out.Idx(i, 4))
+	ADDQ(U8(lanes), i)
+	CMPQ(i, count)
+	JL(LabelRef("next"))
+	emit.End()
+}
+
+func transposeSquare() {
+	emit.Begin("transposeSquareAVX2", "func(out, in *float32, outStride, inStride int)")
+	Doc("transposeSquareAVX2 transposes 8×8 samples.")
+	out, in := emit.Target("out"), emit.Target("in")
+	outStride, inStride := Load(Param("outStride"), GP64()), Load(Param("inStride"), GP64())
+
+	var rows, pairs, fours [lanes]reg.VecVirtual
+	for i := range rows {
+		rows[i] = emit.Of(VMOVUPS, in)
+		LEAQ(in.Idx(inStride, 4), in.Base)
+	}
+	for i := 0; i < lanes; i += 2 {
+		pairs[i] = emit.Of(VUNPCKLPS, rows[i+1], rows[i])
+		pairs[i+1] = emit.Of(VUNPCKHPS, rows[i+1], rows[i])
+	}
+	for i := 0; i < lanes; i += 4 {
+		for half := range 2 {
+			fours[i+2*half] = emit.Of(VUNPCKLPD, pairs[i+half+2], pairs[i+half])
+			fours[i+2*half+1] = emit.Of(VUNPCKHPD, pairs[i+half+2], pairs[i+half])
+		}
+	}
+	for _, halves := range []U8{0x20, 0x31} { // the lower of each register, then the upper
+		for i := range lanes / 2 {
+			column := YMM()
+			VPERM2F128(halves, fours[i+4], fours[i], column)
+			VMOVUPS(column, out)
+			LEAQ(out.Idx(outStride, 4), out.Base)
+		}
+	}
+	emit.End()
+}
+
+func subtract() {
+	emit.Begin("subtractAVX2", "func(out, a, b []float32)")
+	Doc("subtractAVX2 is subtractPlain for a positive multiple of 8 outputs.")
+	out, a, b, count := emit.Elements("out"), emit.Elements("a"), emit.Elements("b"), emit.Length("out")
+	i := GP64()
+	XORQ(i, i)
+	Label("next")
+	VMOVUPS(emit.Of(VSUBPS, b.Idx(i, 4), emit.Of(VMOVUPS, a.Idx(i, 4))), out.Idx(i, 4))
+	ADDQ(U8(lanes), i)
+	CMPQ(i, count)
+	JL(LabelRef("next"))
+	emit.End()
+}
+
+func summarise() {
+	emit.Begin("summariseAVX2", "func(out *[4]float32, pix []float32, height, stride int)")
+	Doc("summariseAVX2 is summarisePlain for rows of 8 samples.")
+	out, pix := emit.Target("out"), emit.Elements("pix")
+	height, stride := Load(Param("height"), GP64()), Load(Param("stride"), GP64())
+	low, high, sum, squares := emit.Of(VMOVUPS, pix), emit.Of(VMOVUPS, pix), emit.Zero(), emit.Zero()
+	Label("next")
+	row := emit.Of(VMOVUPS, pix)
+	VMINPS(row, low, low)
+	VMAXPS(row, high, high)
+	VADDPS(row, sum, sum)
+	VADDPS(emit.Of(VMULPS, row, row), squares, squares)
+	LEAQ(pix.Idx(stride, 4), pix.Base)
+	DECQ(height)
+	JNZ(LabelRef("next"))
+
+	fold := func(combine func(...Op), values reg.VecVirtual, field int) {
+		half, other := values.AsX(), XMM()
+		VEXTRACTF128(U8(1), values, other)
+		combine(other, half, half)
+		for _, swap := range []U8{0x4e, 0xb1} { // pairs, then neighbours
+			VPERMILPS(swap, half, other)
+			combine(other, half, half)
+		}
+		VMOVSS(half, out.Offset(4*field))
+	}
+	fold(VMINPS, low, 0)
+	fold(VMAXPS, high, 1)
+	fold(VADDPS, sum, 2)
+	fold(VADDPS, squares, 3)
+	emit.End()
+}

@@ -1,0 +1,202 @@
+package closelook
+
+import (
+	"errors"
+	"image"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
+)
+
+// Compare judges two files, after finding where one picture lies in the other.
+func Compare(a, b *picture.File) (Verdict, error) {
+	var prints [2]*fingerprint.Fingerprint
+	for i, file := range []*picture.File{a, b} {
+		pic, err := file.Picture(fingerprint.Side)
+		if err != nil {
+			return Verdict{}, err
+		}
+		prints[i], _ = fingerprint.Load(fingerprint.Make(pic))
+	}
+	if match, aligned := fingerprint.Align(prints[0], prints[1]); aligned {
+		return CompareAt(a, b, match.Placement)
+	}
+	return CompareAt(a, b, plane.Identity)
+}
+
+// CompareAt judges two files, given roughly where the places of a lie in b.
+func CompareAt(a, b *picture.File, placement plane.Projection) (Verdict, error) {
+	first, second := open(a), open(b)
+	verdict, err := compareFirstFrames(first, second, placement)
+	if err != nil || verdict.Relation == Unrelated {
+		return verdict, err
+	}
+	if first.Frames > 1 || second.Frames > 1 {
+		verdict = compareLaterFrames(first, second, verdict)
+	}
+	if verdict.Relation == Edited && !first.Taken.IsZero() && !second.Taken.IsZero() && !first.Taken.Equal(second.Taken) {
+		verdict.Relation = Similar // two shots
+	}
+	verdict.AHoldsB = verdict.AHoldsB && first.canHold(second)
+	verdict.BHoldsA = verdict.BHoldsA && second.canHold(first)
+	if a.Format != b.Format {
+		verdict.Differences = append(verdict.Differences, Converted)
+	}
+	if len(verdict.Differences) == 0 {
+		verdict.Differences = []Difference{Recompressed}
+	}
+	return verdict, nil
+}
+
+// Memory is an upper estimate of the bytes that comparing two files needs, beyond the files.
+func Memory(a, b *picture.File) int64 {
+	const workspace = 48 << 20
+	const flattened = 3 // bytes a pixel, for a copy on another backdrop
+	total := int64(workspace)
+	for _, file := range []*picture.File{a, b} {
+		total += file.FramesMemory(0)
+		if file.Facts().Transparent {
+			total += flattened * int64(file.Width) * int64(file.Height)
+		}
+	}
+	return total
+}
+
+// A file is one side of a comparison.
+type file struct {
+	picture.Facts
+	source *picture.File
+	size   image.Point
+	grid   grid
+
+	first *picture.Frame // the largest decoding so far
+}
+
+func open(source *picture.File) *file {
+	return &file{Facts: source.Facts(), source: source, size: image.Pt(source.Width, source.Height), grid: gridOf(source)}
+}
+
+// firstFrame has at least side pixels along its longer side, if the file has.
+func (f *file) firstFrame(side int) (view, error) {
+	side = min(side, longer(f.size))
+	if f.first != nil && max(f.first.Width, f.first.Height) >= side {
+		return view{f, f.first}, nil
+	}
+	f.first = nil
+	for frame, err := range f.source.Frames(side) {
+		f.first = frame
+		return view{f, frame}, err
+	}
+	return view{}, errors.New("it has no picture")
+}
+
+// canHold rules out what a look at 8 bits cannot see.
+func (f *file) canHold(other *file) bool {
+	const seenDepth = 8
+	if other.Depth > seenDepth && (other.Coding != picture.Lossy || f.Depth < other.Depth) {
+		return false
+	}
+	return !f.Damaged
+}
+
+func compareFirstFrames(a, b *file, placement plane.Projection) (Verdict, error) {
+	const nearIdentity = 0.06 // the keypoints' error at a corner
+	var mismatch *mismatch
+	if haveOneShape(a.size, b.size) && placement.Gap(plane.Identity) < nearIdentity {
+		verdict, failure, err := compareAsCopies(a, b)
+		if err != nil || failure == nil {
+			return verdict, err
+		}
+		mismatch = failure
+	}
+	return compareAsEdits(a, b, placement, mismatch)
+}
+
+// compareAsCopies decodes no more of a much larger file than the smaller one can show, unless that leaves a doubt.
+func compareAsCopies(a, b *file) (verdict Verdict, failure *mismatch, err error) {
+	const oversampling = 4
+	for _, side := range []int{oversampling * min(longer(a.size), longer(b.size)), max(longer(a.size), longer(b.size))} {
+		viewA, errA := a.firstFrame(side)
+		viewB, errB := b.firstFrame(side)
+		if err := errors.Join(errA, errB); err != nil {
+			return verdict, nil, err
+		}
+		verdict, failure = compareViews(viewA, viewB)
+		whole := viewA.isWhole() && viewB.isWhole()
+		if whole || verdict.AHoldsB || verdict.BHoldsA || (failure != nil && failure.recoloured) {
+			break
+		}
+	}
+	return verdict, failure, nil
+}
+
+// compareLaterFrames amends the verdict on the first frames.
+func compareLaterFrames(a, b *file, verdict Verdict) Verdict {
+	if verdict.Relation == Copy && a.Frames == b.Frames {
+		if all, same := compareEveryFrame(a, b, verdict); same {
+			return all
+		}
+	} else if a.Frames == b.Frames {
+		return verdict
+	}
+	verdict.AHoldsB, verdict.BHoldsA = false, false
+	verdict.Differences = append(verdict.Differences, Frames)
+	switch {
+	case a.Frames == 1:
+		verdict.Relation, verdict.Better = min(verdict.Relation, Edited), B
+	case b.Frames == 1:
+		verdict.Relation, verdict.Better = min(verdict.Relation, Edited), A
+	default:
+		verdict.Relation = Similar
+	}
+	return verdict
+}
+
+// compareEveryFrame reports whether each frame is a copy of its counterpart, and shown
+// as long. A frame that cannot be decoded is not.
+func compareEveryFrame(a, b *file, verdict Verdict) (Verdict, bool) {
+	const timing = 10 * time.Millisecond // a GIF's unit
+	a.first, b.first = nil, nil
+	nextOfB, stop := iter.Pull2(b.source.Frames(0))
+	defer stop()
+	seen := 0
+	for frameA, errA := range a.source.Frames(0) {
+		frameB, errB, more := nextOfB()
+		if errA != nil || errB != nil || !more || (frameA.Delay-frameB.Delay).Abs() > timing || !haveOneShape(frameA.Native, frameB.Native) {
+			return verdict, false
+		}
+		seen++
+		if seen == 1 {
+			continue
+		}
+		frame, failure := compareViews(view{a, frameA}, view{b, frameB})
+		if failure != nil {
+			return verdict, false
+		}
+		verdict.AHoldsB = verdict.AHoldsB && frame.AHoldsB
+		verdict.BHoldsA = verdict.BHoldsA && frame.BHoldsA
+		if verdict.Better == Neither {
+			verdict.Better = frame.Better
+		}
+		if slices.Contains(frame.Differences, Resized) && !slices.Contains(verdict.Differences, Resized) {
+			verdict.Differences = append(verdict.Differences, Resized)
+		}
+	}
+	return verdict, seen == a.Frames
+}
+
+// haveOneShape reports whether one size is the other scaled evenly, and rounded.
+func haveOneShape(a, b image.Point) bool {
+	if a.X*a.Y < b.X*b.Y {
+		a, b = b, a
+	}
+	const rounding = 1.5 // pixels
+	skew := float64(b.X*a.Y - b.Y*a.X)
+	return a.X >= b.X && a.Y >= b.Y && max(skew, -skew) <= rounding*float64(longer(a))
+}
+
+func longer(size image.Point) int { return max(size.X, size.Y) }

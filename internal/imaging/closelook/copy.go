@@ -1,0 +1,220 @@
+package closelook
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
+)
+
+// compareViews judges two frames of one shape as plain copies, or returns why they are not.
+func compareViews(a, b view) (Verdict, *mismatch) {
+	if b.Native.X*b.Native.Y > a.Native.X*a.Native.Y {
+		verdict, failure := compareViews(b, a)
+		if failure != nil {
+			failure.a, failure.b = failure.b, failure.a
+		}
+		return verdict.Reversed(), failure
+	}
+	if a.isWhole() && haveEqualPixels(a, b) {
+		return equalCopies(a.file, b.file), nil
+	}
+	switch {
+	case a.Alpha != nil && b.Alpha == nil:
+		return compareFlattened(a, b)
+	case a.Alpha == nil && b.Alpha != nil:
+		verdict, failure := compareFlattened(b, a)
+		if failure != nil {
+			failure.a, failure.b = failure.b, failure.a
+		}
+		return verdict.Reversed(), failure
+	}
+
+	o := newOverlay(a, b)
+	if failure := o.check(); failure != nil {
+		return Verdict{}, failure
+	}
+	if o.isResized() {
+		return o.judgeResized(), nil
+	}
+	return o.judgeSameSize(), nil
+}
+
+func haveEqualPixels(a, b view) bool {
+	return a.size() == b.size() && bytes.Equal(a.R, b.R) && bytes.Equal(a.G, b.G) && bytes.Equal(a.B, b.B) && bytes.Equal(a.Alpha, b.Alpha)
+}
+
+// equalCopies is the verdict on pictures that are equal, but for the habits of decoders.
+func equalCopies(a, b *file) Verdict {
+	verdict := Verdict{Relation: Copy, Score: 1, AHoldsB: true, BHoldsA: true}
+	switch lossyA, lossyB := a.Coding == picture.Lossy, b.Coding == picture.Lossy; {
+	case lossyA && !lossyB:
+		verdict.Earlier = A
+	case lossyB && !lossyA:
+		verdict.Earlier = B
+	}
+	return verdict
+}
+
+// compareFlattened judges an opaque view as a copy of one with transparency.
+func compareFlattened(transparent, opaque view) (Verdict, *mismatch) {
+	backdrop := backdropOf(transparent, opaque, plane.Identity)
+	verdict, failure := compareViews(transparent.flattened(backdrop), opaque)
+	if failure != nil {
+		return verdict, failure
+	}
+	verdict.Differences = append(verdict.Differences, Flattened)
+	verdict.BHoldsA = false
+	if verdict.AHoldsB {
+		verdict.Better = A
+	}
+	if backdrop != white && backdrop != black { // someone chose that colour
+		verdict.Relation, verdict.AHoldsB = Edited, false
+	}
+	return verdict, nil
+}
+
+// copyOf is the verdict on a copy that has lost something.
+func copyOf(better Side, holds bool, differences ...Difference) Verdict {
+	return Verdict{
+		Relation: Copy, Score: 1, Differences: differences, Better: better, Earlier: better,
+		AHoldsB: holds && better == A, BHoldsA: holds && better == B,
+	}
+}
+
+const (
+	// byteError is the most that rounding to bytes, once on each side, gives the luma.
+	byteError = 0.6
+
+	// A picture has clearly lost detail if it has this share of the other's, and clearly not at keptDetail.
+	lostDetail = 0.8
+	keptDetail = 0.9
+)
+
+// judgeSameSize finds which of two pictures of one size was made from the other. A is the overlay's parent.
+func (o *overlay) judgeSameSize() Verdict {
+	files := [...]*file{A: o.parent.file, B: o.child.file}
+	roundings := [...]rounding{A: o.spectrum.parentRounding, B: o.spectrum.childRounding}
+	detail := [...]float32{A: 1 / o.spectrum.detailRatio(), B: o.spectrum.detailRatio()} // as a share of the other's
+	find := func(test func(own, other Side) bool) Side {
+		switch a, b := test(A, B), test(B, A); {
+		case a && !b:
+			return A
+		case b && !a:
+			return B
+		default:
+			return Neither
+		}
+	}
+	isLossy := func(side Side) bool { return files[side].Coding == picture.Lossy }
+
+	if !isLossy(A) && !isLossy(B) {
+		// Nothing but a palette makes lossless files differ, unless someone did.
+		full := find(func(own, other Side) bool {
+			return files[own].Coding == picture.Lossless && files[other].Coding == picture.Palette
+		})
+		if full == Neither {
+			return Verdict{Relation: Edited, Score: 1, Differences: []Difference{Content}, Better: find(func(_, other Side) bool { return detail[other] < lostDetail })}
+		}
+		return copyOf(full, true, Recompressed)
+	}
+	if o.isEqualButForDecoders() {
+		return equalCopies(files[A], files[B])
+	}
+	if parent := find(func(_, other Side) bool { return roundings[other].isChild() }); parent != Neither {
+		return copyOf(parent, true, Recompressed)
+	}
+	if ancestor := find(func(own, _ Side) bool { return roundings[own].isAncestor() }); ancestor != Neither {
+		// Its descendant may have gained noise, or a faint retouching.
+		return copyOf(ancestor, !files[ancestor.other()].grid.known || roundings[ancestor.other()].explains(), Recompressed)
+	}
+	if full := find(func(_, other Side) bool { return files[other].Coding == picture.Palette }); full != Neither {
+		// A drawing in few colours is as likely the original as its lossy copy is.
+		return copyOf(full, !o.isDrawing(), Recompressed)
+	}
+	if richer := find(func(_, other Side) bool { return detail[other] < lostDetail }); richer != Neither && !o.isDrawing() {
+		poorer := richer.other()
+		return copyOf(richer, roundings[poorer].explains() || (isLossy(poorer) && !files[poorer].grid.known), Recompressed)
+	}
+	if finer := find(func(own, other Side) bool { return files[own].isFinerThan(files[other]) }); finer != Neither {
+		coarser := finer.other()
+		return copyOf(finer, roundings[coarser].explains() || (!files[coarser].grid.known && (detail[finer] > keptDetail || o.isDrawing())), Recompressed)
+	}
+	// Each has fine detail of its own, as two shots from a tripod have.
+	return copyOf(Neither, false, Recompressed)
+}
+
+// isEqualButForDecoders tells a lossless re-save, or one with the same steps, from a very fine compression.
+func (o *overlay) isEqualButForDecoders() bool {
+	for side, r := range map[*file]rounding{o.parent.file: o.spectrum.parentRounding, o.child.file: o.spectrum.childRounding} {
+		if side.grid.known && !r.isAncestor() {
+			return false
+		}
+	}
+	return o.lumaError() < byteError && o.worst(luma) < 4
+}
+
+// isFinerThan reports whether f's encoding is the likelier to be the original's.
+func (f *file) isFinerThan(other *file) bool {
+	switch {
+	case f.grid.known && other.grid.known:
+		return f.grid.coarseness() < other.grid.coarseness()
+	case f.Coding == picture.Lossless:
+		return true
+	default:
+		// A JPEG that was not made from the other lossy file is its source, or a sibling.
+		return f.grid.known && other.Coding == picture.Lossy
+	}
+}
+
+// isDrawing reports whether much of the picture is quite flat. Compression adds detail to a drawing, and takes it from a photo.
+func (o *overlay) isDrawing() bool {
+	flat := 0
+	for i := range o.cells {
+		if o.cells[i].contrast < 1 {
+			flat++
+		}
+	}
+	return flat*3 > len(o.cells)
+}
+
+// judgeResized tells a reduced copy from an enlarged one. A is the larger, the overlay's parent.
+func (o *overlay) judgeResized() Verdict {
+	if o.childIsReproduced() {
+		return copyOf(A, true, Resized)
+	}
+	small := o.spectrum.childRounding
+	smallIsExplained := small.explains() || o.spectrum.detailRatio() < 1/keptDetail ||
+		o.child.file.Coding == picture.Palette || (o.isDrawing() && o.child.file.Coding == picture.Lossy)
+	if !o.parent.isWhole() {
+		// Several times larger, and as sharp at this size: enlarging does not do that.
+		return copyOf(A, smallIsExplained && !small.isAncestor() && o.spectrum.detailRatio() < 1, Resized)
+	}
+
+	enlarged := newOverlay(o.child, o.parent)
+	explained := enlarged.check() == nil
+	gain := enlarged.spectrum.detailRatio()
+	switch {
+	case enlarged.childIsReproduced() && explained:
+		return copyOf(B, true, Resized)
+	case small.isAncestor():
+		return copyOf(B, false, Resized)
+	case gain < 1.05 && !o.isDrawing() && (!smallIsExplained || o.parent.Width > o.child.Width*4/3):
+		return copyOf(B, false, Resized)
+	default:
+		return copyOf(A, smallIsExplained, Resized)
+	}
+}
+
+// childIsReproduced reports whether resampling the parent and saving it gives the child, to its last rounding.
+func (o *overlay) childIsReproduced() bool {
+	if o.child.file.grid.known {
+		return o.spectrum.childRounding.isChild()
+	}
+	return o.lumaError() < byteError
+}
+
+func without(differences []Difference, unwanted Difference) []Difference {
+	return slices.DeleteFunc(differences, func(d Difference) bool { return d == unwanted })
+}

@@ -1,0 +1,229 @@
+package closelook
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
+)
+
+// A mismatch is a difference that resampling and compression do not explain.
+type mismatch struct {
+	recoloured   bool // all over
+	widespread   bool
+	transparency bool
+
+	// The worst place, at the smaller picture's size.
+	a, b tile
+}
+
+// check judges an overlay by its worst cell. It returns nil if all is explained.
+func (o *overlay) check() *mismatch {
+	var tolerance [channels]float32
+	for c := range channels {
+		tolerance[c] = o.tolerance(c)
+	}
+	var m mismatch
+	worst, worstExcess, failed := 0, float32(0), 0
+	for i := range o.cells {
+		excess := float32(0)
+		for c, peak := range o.cells[i].peak {
+			excess = max(excess, peak/tolerance[c])
+		}
+		if excess > 1 {
+			failed++
+			m.transparency = m.transparency || o.cells[i].peak[opacity] > tolerance[opacity]
+		}
+		if excess > worstExcess {
+			worst, worstExcess = i, excess
+		}
+	}
+	m.recoloured = o.isRecoloured()
+	patch, hasPatch := o.shiftedPatch()
+	if Debug != nil {
+		Debug("tol %.1f worst %.1f %.1f %.1f failed %d recol %v patch %v | err %.2f detail %.2f child %v spread %.2f parent %v spread %.2f", tolerance, o.worst(0), o.worst(1), o.worst(2), failed, m.recoloured, hasPatch, o.lumaError(), o.spectrum.detailRatio(),
+			o.spectrum.childRounding, o.spectrum.childRounding.leastSpread(), o.spectrum.parentRounding, o.spectrum.parentRounding.leastSpread())
+	}
+	if failed == 0 && !m.recoloured && !hasPatch {
+		return nil
+	}
+	if failed == 0 {
+		worst = patch
+	}
+	const reach = 6 * cellSide
+	centre := image.Pt(worst%o.columns, worst/o.columns).Mul(cellSide)
+	m.a, m.b = o.tiles(image.Rectangle{Min: centre, Max: centre}.Inset(-reach).Intersect(image.Rectangle{Max: o.child.size()}))
+	m.widespread = failed > 20 && failed > len(o.cells)/10
+	return &m
+}
+
+var Debug func(string, ...any)
+
+// tolerance is the greatest peak that noise could reach in a channel. Compression
+// and resampling leave about the same noise wherever there is detail, so the noise is
+// measured there. It is believed only as far as the two files' encodings make likely.
+func (o *overlay) tolerance(channel int) float32 {
+	const (
+		floor    = 3   // rounding to bytes, twice, and a decoder's habits
+		headroom = 2.2 // from a high percentile of the noise to its maximum
+	)
+	var all, busy []float32
+	stride := len(o.cells)/20_000 | 1
+	for i := 0; i < len(o.cells); i += stride {
+		c := &o.cells[i]
+		all = append(all, c.peak[channel])
+		if c.contrast > 24 {
+			busy = append(busy, c.peak[channel])
+		}
+	}
+	noise := max(percentile(all, 0.9), percentile(busy, 0.9))
+	if len(busy) < 60 { // so few that one changed object may be a tenth of them
+		noise = max(percentile(all, 0.75), percentile(busy, 0.5))
+	}
+	tolerance := min(floor+headroom*noise, o.ceiling(channel))
+	if channel == blue || channel == red {
+		tolerance = max(tolerance, o.chromaFloor())
+	}
+	// In a nearly blank picture, such as a mask of small numbers, a faint mark is all there is.
+	return min(tolerance, 0.6+0.4*o.contrast())
+}
+
+// ceiling is the most noise that the two encodings can have made.
+func (o *overlay) ceiling(channel int) float32 {
+	const (
+		resampling   = 16
+		unknownCodec = 26
+		perStep      = 0.9
+	)
+	if channel == opacity && !o.isResized() && o.parent.file.Coding != picture.Lossy && o.child.file.Coding != picture.Lossy {
+		return 1
+	}
+	var noise float32
+	for _, f := range []*file{o.parent.file, o.child.file} {
+		switch {
+		case f.grid.known:
+			noise += 4 + perStep*f.grid.coarseness()
+		case f.Coding != picture.Lossless:
+			noise = max(noise, unknownCodec)
+		}
+	}
+	return max(noise, resampling)
+}
+
+// chromaFloor allows for colour that was stored at half the resolution, or drawn from a
+// palette. Its errors are rare and large, since they gather at the few vivid edges.
+func (o *overlay) chromaFloor() float32 {
+	floor := float32(0)
+	for _, f := range []*file{o.parent.file, o.child.file} {
+		switch {
+		case f.grid.known:
+			floor = max(floor, 7+0.45*f.grid.coarseness())
+		case f.Coding == picture.Lossy:
+			floor = max(floor, 12)
+		case f.Coding == picture.Palette:
+			floor = max(floor, 16)
+		}
+	}
+	return floor
+}
+
+// contrast is the range of the whole picture, in the channel where it is greatest.
+func (o *overlay) contrast() (widest float32) {
+	for c := range channels {
+		low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
+		for i := range o.cells {
+			low, high = min(low, o.cells[i].mean[c]), max(high, o.cells[i].mean[c])
+			if c == luma {
+				widest = max(widest, o.cells[i].contrast)
+			}
+		}
+		if widest = max(widest, high-low); widest > 128 {
+			break
+		}
+	}
+	if widest < 1 && (o.parent.file.Coding == picture.Lossy || o.child.file.Coding == picture.Lossy) {
+		return 4 // a plain colour, converted to luma and chroma and back
+	}
+	return widest
+}
+
+// meanError is how far the two encodings can move the mean of a wide area.
+func (o *overlay) meanError() (levels float32) {
+	const unknownCodec = 1.5
+	for _, f := range []*file{o.parent.file, o.child.file} {
+		switch {
+		case f.grid.known:
+			levels += float32(f.grid.steps[0]) / (2 * blockSide)
+		case f.Coding != picture.Lossless:
+			levels += unknownCodec
+		}
+	}
+	return levels
+}
+
+// isRecoloured looks for a change of brightness, contrast, hue or saturation that is too slight for any one cell to show.
+func (o *overlay) isRecoloured() bool {
+	var mean, shift [opacity]float64
+	for i := range o.cells {
+		for c := range mean {
+			mean[c] += float64(o.cells[i].mean[c]) / float64(len(o.cells))
+			shift[c] += float64(o.cells[i].shift[c]) / float64(len(o.cells))
+		}
+	}
+	// The shifts are regressed on the luma, and on the chroma as a complex number.
+	var lumaEnergy, lumaProduct, chromaEnergy float64
+	var chromaProduct complex128
+	for i := range o.cells {
+		c := &o.cells[i]
+		level := float64(c.mean[luma]) - mean[luma]
+		lumaEnergy += level * level
+		lumaProduct += level * float64(c.shift[luma])
+		chromaEnergy += float64(c.mean[blue]*c.mean[blue] + c.mean[red]*c.mean[red])
+		chromaProduct += complex128(complex(c.shift[blue], c.shift[red]) * complex(c.mean[blue], -c.mean[red]))
+	}
+	count := float64(len(o.cells))
+	allowed := 0.8 + 0.7*float64(o.meanError())
+	explained := func(product, energy float64) float64 { return math.Abs(product) / math.Sqrt(energy*count+1e-9) }
+	return max(math.Abs(shift[luma]), math.Abs(shift[blue]), math.Abs(shift[red])) > allowed+0.4 ||
+		explained(lumaProduct, lumaEnergy) > allowed ||
+		explained(imag(chromaProduct), chromaEnergy) > allowed ||
+		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
+}
+
+// shiftedPatch finds a square of cells whose mean has changed: a faint mark, or an object in another shade.
+func (o *overlay) shiftedPatch() (centre int, found bool) {
+	const side = 3
+	allowed := 2 + 1.5*o.meanError()
+	if o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette {
+		allowed += 8
+	}
+	rows := len(o.cells) / o.columns
+	for top := 0; top+side <= rows; top++ {
+		for left := 0; left+side <= o.columns; left++ {
+			var sum [opacity]float32
+			for y := top; y < top+side; y++ {
+				for i := y*o.columns + left; i < y*o.columns+left+side; i++ {
+					shift := &o.cells[i].shift
+					sum[luma] += shift[luma]
+					sum[blue] += shift[blue]
+					sum[red] += shift[red]
+				}
+			}
+			if limit := allowed * side * side; plane.Abs(sum[luma]) > limit || plane.Abs(sum[blue]) > 1.3*limit || plane.Abs(sum[red]) > 1.3*limit {
+				return (top+1)*o.columns + left + 1, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// percentile reorders values. It is 0 of none.
+func percentile(values []float32, share float64) float32 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[int(share*float64(len(values)-1))]
+}
