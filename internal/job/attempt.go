@@ -138,10 +138,14 @@ func (a *Attempt) Finish(ctx context.Context, state State, cause error) error {
 	job := a.Job()
 	// Either record is enough to end the job. The lasting one goes first, unless
 	// somebody is waiting for an answer.
-	if a.Interactive() {
-		return errors.Join(a.lease.Finish(ctx, encode(job)), a.tracker.writeStored(ctx, job))
+	if !a.Interactive() {
+		return errors.Join(a.tracker.writeStored(ctx, job), a.lease.Finish(ctx, encode(job)))
 	}
-	return errors.Join(a.tracker.writeStored(ctx, job), a.lease.Finish(ctx, encode(job)))
+	err := errors.Join(a.lease.Finish(ctx, encode(job)), a.tracker.writeStored(ctx, job))
+	if err == nil && state == Succeeded { // any other may be retried, under the same key
+		a.tracker.queue.Stored(ctx, job.ID)
+	}
+	return err
 }
 
 // CleanUp deletes the request and the parts' files of a job that has ended, unless a

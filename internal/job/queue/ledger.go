@@ -128,6 +128,11 @@ redis.call('HSET', KEYS[1], 'task', ARGV[1])
 return redis.call('HINCRBY', KEYS[1], 'revivals', 1)`)
 )
 
+// Stored says that a finished query's record is in the store, so that Redis need not keep it for long.
+func (q *Queue) Stored(ctx context.Context, job string) {
+	q.Redis.Expire(ctx, jobKey(job), retention(Queries))
+}
+
 // Forget removes a job from Redis.
 func (q *Queue) Forget(ctx context.Context, job string) error {
 	pipe := q.Redis.Pipeline()

@@ -25,10 +25,10 @@ const (
 	noTimeout = 365 * 24 * time.Hour
 )
 
-// retention keeps a finished task in view in asynqmon. Bulk parts go sooner, since
-// a large fleet finishes hundreds a second.
+// retention keeps a finished task in view in asynqmon. Bulk parts and queries go sooner,
+// since there may be hundreds a second.
 func retention(queue string) time.Duration {
-	if queue == Bulk {
+	if queue == Bulk || queue == Queries {
 		return 30 * time.Second
 	}
 	return 10 * time.Minute
