@@ -3,6 +3,9 @@ package testenv
 import (
 	"context"
 	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -16,15 +19,32 @@ type RedisServer struct {
 
 	t         testing.TB
 	dir, port string
+	argv      []string
 	process   *process
 }
 
-// Redis starts an empty Redis that lasts as long as the test.
-func Redis(t testing.TB) *RedisServer {
+// Redis starts an empty Redis that lasts as long as the test. Settings are lines of its
+// configuration file.
+func Redis(t testing.TB, settings ...string) *RedisServer {
+	t.Helper()
+	return startRedis(t, nil, append([]string{"save 3600 1"}, settings...))
+}
+
+// Sentinel starts a sentinel that knows a Redis by the name "main".
+func Sentinel(t testing.TB, master *RedisServer, settings ...string) *RedisServer {
+	t.Helper()
+	return startRedis(t, []string{"--sentinel"}, append([]string{"sentinel monitor main " + loopback + " " + master.port + " 1"}, settings...))
+}
+
+func startRedis(t testing.TB, flags, settings []string) *RedisServer {
 	t.Helper()
 	s := &RedisServer{t: t, dir: t.TempDir(), port: freePort(t)}
+	file := filepath.Join(s.dir, "redis.conf")
+	check(t, os.WriteFile(file, []byte(strings.Join(settings, "\n")+"\n"), 0o600))
+	s.argv = append([]string{"redis-server", file, "--bind", loopback, "--port", s.port}, flags...)
 	address := net.JoinHostPort(loopback, s.port)
-	s.URL, s.Client = "redis://"+address, redis.NewClient(&redis.Options{Addr: address})
+	s.URL = "redis://" + address
+	s.Client = redis.NewClient(&redis.Options{Addr: address})
 	t.Cleanup(func() { _ = s.Client.Close() })
 	s.Start()
 	return s
@@ -33,15 +53,17 @@ func Redis(t testing.TB) *RedisServer {
 // Start brings a stopped server back, at the same address and with its data.
 func (s *RedisServer) Start() {
 	s.t.Helper()
-	argv := []string{"redis-server", "--bind", loopback, "--port", s.port, "--save", "3600 1"}
-	s.process = launch(s.t, s.dir, nil, argv, func(ctx context.Context) error {
+	s.process = launch(s.t, s.dir, nil, s.argv, func(ctx context.Context) error {
 		// Dialling first spares the client its back-off and its log lines.
 		connection, err := new(net.Dialer).DialContext(ctx, "tcp", s.Client.Options().Addr)
 		if err != nil {
 			return err
 		}
 		defer connection.Close()
-		return s.Client.Ping(ctx).Err()
+		if err := s.Client.Ping(ctx).Err(); !redis.IsAuthError(err) {
+			return err
+		}
+		return nil
 	})
 }
 

@@ -3,11 +3,10 @@
 package queue
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strings"
 	"time"
 
@@ -15,10 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-const (
-	connectTimeout = 4 * time.Second
-	urlForm        = "redis://[user:password@]host:port[/db], rediss://… for TLS, or add ?master_name=NAME for Sentinel, and percent-encode the password"
-)
+const connectTimeout = 4 * time.Second
 
 // LogAtDebugLevel keeps go-redis from printing each failed dial, which callers report
 // anyway. go-redis has one logger for a whole program, so this is for main to call.
@@ -36,56 +32,50 @@ type Queue struct {
 	Inspector *asynq.Inspector
 
 	client *asynq.Client
-	dial   func() *redis.Client
+	dial   dialer
 }
 
-// Connect opens the Redis at rawURL and checks that it answers.
+// Connect opens the Redis at rawURL, and checks that it answers and can be used.
 func Connect(ctx context.Context, rawURL string) (*Queue, error) {
-	dial, host, err := parse(rawURL)
+	dialers, host, err := parse(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	conn := dial()
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if err := conn.Ping(ctx).Err(); err != nil {
-		_ = conn.Close()
-		fix := "start it, or correct NEARSET_REDIS"
-		if redis.IsAuthError(err) {
-			fix = "correct the user name and password in NEARSET_REDIS"
+	var first error
+	for _, dial := range dialers {
+		conn := dial()
+		err := check(ctx, conn, host)
+		if err == nil {
+			conn.AddHook(namedOutages{})
+			return &Queue{Redis: conn, Inspector: asynq.NewInspectorFromRedisClient(conn), client: asynq.NewClientFromRedisClient(conn), dial: dial}, nil
 		}
-		return nil, fmt.Errorf("cannot use Redis at %s (%w); %s", host, err, fix)
+		_ = conn.Close()
+		first = cmp.Or(first, err)
 	}
-	conn.AddHook(namedOutages{})
-	return &Queue{
-		Redis:     conn,
-		Inspector: asynq.NewInspectorFromRedisClient(conn),
-		client:    asynq.NewClientFromRedisClient(conn),
-		dial:      dial,
-	}, nil
+	return nil, first
 }
 
-// parse uses go-redis, because asynq's own parser drops the user name. Its errors
-// are not passed on, since they can quote the password.
-func parse(rawURL string) (dial func() *redis.Client, host string, err error) {
-	malformed := errors.New("NEARSET_REDIS is not a Redis URL; write " + urlForm)
-	parsed, err := url.Parse(rawURL)
-	// A bare # in a password would make the host out of what comes before it.
-	if err != nil || strings.Contains(rawURL, "#") || (!strings.HasPrefix(parsed.Scheme, "redis") && parsed.Scheme != "unix") {
-		return nil, "", malformed
+func check(ctx context.Context, conn *redis.Client, host string) error {
+	switch err := conn.Ping(ctx).Err(); {
+	case err == nil:
+	case strings.Contains(err.Error(), "cluster mode"): // which has no databases to select
+		return errCluster
+	case redis.IsAuthError(err):
+		return fmt.Errorf("cannot use Redis at %s (%w); correct the user name and password in NEARSET_REDIS", host, err)
+	default:
+		return fmt.Errorf("cannot use Redis at %s (%w); start it, or correct NEARSET_REDIS", host, err)
 	}
-	if parsed.Query().Has("master_name") {
-		options, err := redis.ParseFailoverURL(rawURL)
-		if err != nil {
-			return nil, "", malformed
-		}
-		return func() *redis.Client { return redis.NewFailoverClient(new(*options)) }, parsed.Host, nil
+	// A user who may not run INFO learns of these from the first job.
+	switch info := conn.Info(ctx).Val(); {
+	case strings.Contains(info, "cluster_enabled:1"):
+		return errCluster
+	case strings.Contains(info, "_mode:sentinel"):
+		return fmt.Errorf("%s is a sentinel; add ?master_name=NAME to NEARSET_REDIS", host)
+	default:
+		return nil
 	}
-	options, err := redis.ParseURL(rawURL)
-	if err != nil {
-		return nil, "", malformed
-	}
-	return func() *redis.Client { return redis.NewClient(new(*options)) }, options.Addr, nil
 }
 
 // MakeRedisClient opens a further connection. It makes Queue an asynq.RedisConnOpt.
