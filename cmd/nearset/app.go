@@ -29,10 +29,6 @@ type app struct {
 	closers  []func()
 }
 
-// ballast keeps a small heap from being collected every few images. It is never
-// touched, so it takes no memory itself.
-var ballast []byte //nolint:unused // only the collector reads it
-
 func newApp(ctx context.Context, s settings) *app {
 	a := &app{settings: s, ctx: ctx}
 	if a.Threads <= 0 {
@@ -40,7 +36,9 @@ func newApp(ctx context.Context, s settings) *app {
 	}
 	// The spare processor keeps queries and heartbeats prompt while the others compute.
 	runtime.GOMAXPROCS(a.Threads + 1)
-	ballast = make([]byte, min(a.Memory/64, 32<<20))
+	if os.Getenv("GOGC") == "" {
+		paceCollector(uint64(min(a.Memory/64, 32<<20)))
+	}
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(a.Memory)))
 
 	// Other commands speak through their output and their errors.

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// paceCollector lets the heap grow by at least headroom bytes between collections. Go
+// lets it only double, so a small heap would be collected every few images. The memory
+// limit still comes first.
+func paceCollector(headroom uint64) {
+	const leastHeap = 4 << 20 // below which Go does not collect
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(100 + 100*headroom/max(live[0].Value.Uint64(), leastHeap)))
+	// The next collection frees this object, and so sets the pace again.
+	runtime.AddCleanup(new(*byte), paceCollector, headroom)
+}
