@@ -3,6 +3,7 @@ package tasks_test
 import (
 	"encoding/json"
 	"errors"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -87,5 +88,19 @@ func TestAnAnsweredQueryIsListedBeforeItIsStored(t *testing.T) {
 	harness.Check(t, s.Queue.JobLease(job.ID).Finish(t.Context(), record))
 	if jobs, err := s.Client.Jobs(t.Context(), "", 10); err != nil || len(jobs) != 1 || jobs[0].State != tasks.Succeeded {
 		t.Fatalf("got %v, %v", jobs, err)
+	}
+}
+
+func TestTheHostProgramsRedisLoggerIsLeftAlone(t *testing.T) {
+	files, err := exec.Command("go", "list", "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`, ".", "../worker").Output()
+	harness.Check(t, err)
+	mentions := 0
+	for file := range strings.Lines(string(files)) {
+		source, err := os.ReadFile(strings.TrimSpace(file))
+		harness.Check(t, err)
+		mentions += strings.Count(string(source), "redis.SetLogger(") + strings.Count(string(source), "LogAtDebugLevel()")
+	}
+	if mentions != 2 {
+		t.Errorf("%d mentions; only the declaration of LogAtDebugLevel may set the logger, and only main may call it", mentions)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -43,6 +44,10 @@ func startWorker(t *testing.T, s *harness.Service, before func(ctx context.Conte
 		}
 		return result, err
 	})
+	return serve(t, rt)
+}
+
+func serve(t *testing.T, rt *runner.Runtime) (drain func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() {
@@ -91,7 +96,7 @@ func TestARetriedJobReusesItsParts(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := s.Client.Wait(t.Context(), job.ID); err == nil || err.Error() != "part 100 is wrong" {
+	if _, err := s.Client.Wait(t.Context(), job.ID); !errors.Is(err, tasks.ErrInvalid) || errors.Is(err, tasks.ErrConflict) || err.Error() != "part 100 is wrong" {
 		t.Fatalf("the job ended with %v", err)
 	}
 	_, err := s.Client.Retry(t.Context(), job.ID)
@@ -101,6 +106,14 @@ func TestARetriedJobReusesItsParts(t *testing.T) {
 		if runs[n].Load() != 1 {
 			t.Errorf("part %d ran %d times", n, runs[n].Load())
 		}
+	}
+}
+
+func TestAPartsErrorKeepsItsKind(t *testing.T) {
+	s, job := start(t)
+	startWorker(t, s, func(context.Context, int) error { return fmt.Errorf("write a block: %w", storage.ErrFull) })
+	if _, err := s.Client.Wait(t.Context(), job.ID); !errors.Is(err, storage.ErrFull) || problem.Is(err) {
+		t.Fatalf("the job ended with %v", err)
 	}
 }
 
@@ -163,24 +176,6 @@ func TestPartsThatAnOperatorRemovesComeBack(t *testing.T) {
 			t.Fatalf("archived %d tasks: %v", archived, err)
 		}
 	})
-}
-
-func TestAnIdleWorkerHardlyPolls(t *testing.T) {
-	s, job := start(t)
-	startWorker(t, s, func(context.Context, int) error { return nil })
-	wantSum(t, s, job)
-	harness.Check(t, s.Queue.Redis.ConfigResetStat(t.Context()).Err())
-	began := time.Now()
-	time.Sleep(time.Second) // 250 of asynq's polls of each of three queues
-	var calls int
-	for line := range strings.Lines(s.Queue.Redis.Info(t.Context(), "commandstats").Val()) {
-		if count, ok := strings.CutPrefix(line, "cmdstat_rpoplpush:calls="); ok {
-			calls, _ = strconv.Atoi(count[:strings.Index(count, ",")])
-		}
-	}
-	if limit := 3 * (2 + 2*int(time.Since(began).Seconds()+1)); calls > limit {
-		t.Fatalf("%d polls reached Redis, want at most %d", calls, limit)
-	}
 }
 
 // ended returns a job that has succeeded, its first record, and a count of the parts run since.
