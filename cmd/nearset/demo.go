@@ -21,7 +21,7 @@ NEARSET_STORE say, and removes everything when it is stopped.`
 }
 
 func (c demoCommand) Run(a *app) error {
-	listener, err := guard.Listen(c.Listen, c.Token)
+	listener, err := guard.Listen(c.Listen, c.tokens())
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c demoCommand) Run(a *app) error {
 		return err
 	}
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(ctx)
-	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: []storage.Location{source}, Token: c.Token, Version: currentVersion()})
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: []storage.Location{source}, Tokens: c.tokens(), Version: currentVersion()})
 	note("The demo is serving on http://%s/collections/%s", listener.Addr(), demo.Collection)
 	note("Ctrl+C stops it and removes its files.")
 	return serveUntil(ctx, listener, handler)

@@ -6,7 +6,9 @@ import (
 	"os"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
+	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -16,10 +18,21 @@ type jobsCommand struct {
 	Result jobResult `cmd:"" help:"Print a job's result, or a file that the result names."`
 	Cancel cancelJob `cmd:"" help:"Ask a job to stop."`
 	Retry  retryJob  `cmd:"" help:"Run a failed or cancelled job again, from its finished parts."`
-	Delete deleteJob `cmd:"" help:"Delete a job that has ended, with its results."`
+	Delete deleteJob `cmd:"" help:"Delete a job that has ended, or all old ones, with their results."`
+}
+
+type jobFilterFlags struct {
+	Collection string `placeholder:"C" help:"Only this collection's jobs."`
+	Kind       string `placeholder:"KIND" help:"Only the jobs of this kind, such as index or query."`
+	State      string `enum:",queued,running,succeeded,failed,cancelled" default:"" placeholder:"STATE" help:"Only the jobs that are queued, running, succeeded, failed or cancelled."`
+}
+
+func (f jobFilterFlags) filter() tasks.JobFilter {
+	return tasks.JobFilter{Collection: f.Collection, Kind: tasks.Kind(f.Kind), State: tasks.State(f.State)}
 }
 
 type listJobs struct {
+	jobFilterFlags
 	Limit int    `default:"20" help:"How many."`
 	After string `placeholder:"ID" help:"Start after this job."`
 }
@@ -31,7 +44,7 @@ func (c listJobs) Run(a *app) error {
 	if err := a.connect(); err != nil {
 		return err
 	}
-	jobs, err := a.client.Jobs(a.ctx, c.After, c.Limit)
+	jobs, err := a.client.FindJobs(a.ctx, c.filter(), c.After, c.Limit)
 	if err != nil {
 		return err
 	}
@@ -121,14 +134,36 @@ func (c retryJob) Run(a *app) error {
 	})
 }
 
-type deleteJob struct{ jobArgument }
+type deleteJob struct {
+	ID        string `arg:"" optional:""`
+	OlderThan string `placeholder:"AGE" help:"Delete every job that ended this long ago or more, such as 12h or 30d."`
+	jobFilterFlags
+}
 
 func (c deleteJob) Run(a *app) error {
+	if (c.ID == "") == (c.OlderThan == "") || (c.ID != "" && c.filter() != tasks.JobFilter{}) {
+		return errors.New("give either a job's ID, or --older-than and any filters")
+	}
 	if err := a.connect(); err != nil {
 		return err
+	}
+	if c.ID == "" {
+		return c.deleteOld(a)
 	}
 	if err := a.client.Delete(a.ctx, c.ID); err != nil {
 		return err
 	}
 	return show(a, deleted{c.ID}, func(t *table) { t.row("deleted " + c.ID) })
+}
+
+func (c deleteJob) deleteOld(a *app) error {
+	age, err := tasks.ParseDuration(c.OlderThan)
+	if err != nil {
+		return err
+	}
+	count, err := a.client.DeleteJobs(a.ctx, c.filter(), age)
+	if err != nil {
+		return err
+	}
+	return show(a, api.DeletedJobs{Deleted: count}, func(t *table) { t.row("deleted " + english.Plural(count, "job", "")) })
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -72,7 +73,7 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	if err == nil {
-		err = cli.AWS.export()
+		err = cmp.Or(checkRepeats(command), cli.AWS.export())
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "nearset: %s; see nearset --help\n", printable(err.Error()))

@@ -25,13 +25,19 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-type tokenFlag struct {
-	Token string `env:"NEARSET_TOKEN" placeholder:"SECRET" help:"The secret that callers must give. Any address but loopback needs one."`
+type tokenFlags struct {
+	Token       string `env:"NEARSET_TOKEN" placeholder:"SECRET" help:"The secret that admits everything. Any address but loopback needs a token."`
+	ReadToken   string `env:"NEARSET_READ_TOKEN" placeholder:"SECRET" help:"A secret that admits only searching, checking and looking."`
+	EventsToken string `env:"NEARSET_EVENTS_TOKEN" placeholder:"SECRET" help:"A secret that admits only bucket notifications."`
+}
+
+func (f tokenFlags) tokens() guard.Tokens {
+	return guard.Tokens{Administrator: f.Token, Reader: f.ReadToken, Notifier: f.EventsToken}
 }
 
 type listenFlags struct {
 	Listen string `env:"NEARSET_LISTEN" default:"127.0.0.1:8080" help:"The address to serve on."`
-	tokenFlag
+	tokenFlags
 }
 
 type serveCommand struct {
@@ -69,7 +75,7 @@ func (c serveCommand) Run(a *app) error {
 		}
 		sources = append(sources, location)
 	}
-	listener, err := guard.Listen(c.Listen, c.Token)
+	listener, err := guard.Listen(c.Listen, c.tokens())
 	if err != nil {
 		return err
 	}
@@ -83,7 +89,7 @@ func (c serveCommand) Run(a *app) error {
 		}
 	}
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
-	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, AnySource: c.Private, Token: c.Token, Version: currentVersion()})
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, AnySource: c.Private, Tokens: c.tokens(), Version: currentVersion()})
 	note("nearset is serving on http://%s", listener.Addr())
 	return serveUntil(a.ctx, listener, handler)
 }

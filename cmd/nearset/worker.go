@@ -13,7 +13,7 @@ import (
 
 type workerCommand struct {
 	Listen string `placeholder:"ADDRESS" help:"Serve /metrics, /healthz and /readyz here."`
-	tokenFlag
+	tokenFlags
 }
 
 func (workerCommand) Help() string {
@@ -33,13 +33,13 @@ func (c workerCommand) Run(a *app) error {
 		return err
 	}
 	if c.Listen != "" {
-		listener, err := guard.Listen(c.Listen, c.Token)
+		listener, err := guard.Listen(c.Listen, c.tokens())
 		if err != nil {
 			return err
 		}
 		// The probes answer for as long as the worker drains.
 		go func() {
-			_ = serveUntil(context.WithoutCancel(a.ctx), listener, api.Probes(a.queue, a.resources.Store, c.Token))
+			_ = serveUntil(context.WithoutCancel(a.ctx), listener, api.Probes(a.queue, a.resources.Store, c.tokens()))
 		}()
 	}
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)

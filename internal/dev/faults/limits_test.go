@@ -87,7 +87,7 @@ func TestAWorkerHoldsItsMemoryBudget(t *testing.T) {
 		padded(t, source, fmt.Sprintf("%d-phone.jpg", i), phoneJPEG(t), 60<<20)
 	}
 	harness.Write(t, source, "too-wide.png", blankPNG(8000, 8000))
-	padded(t, source, "too-heavy.jpg", probe, 200<<20)
+	padded(t, source, "too-heavy.jpg", queryPicture, 200<<20)
 
 	sh := shell{t, []string{"NEARSET_STORE=" + t.TempDir(), "NEARSET_REDIS=" + testenv.Redis(t).URL}}
 	worker := sh.run("worker", "--memory", "256MiB", "--threads", "8")
@@ -104,7 +104,7 @@ func TestWhatIsPastALimitIsRefusedInLittleMemory(t *testing.T) {
 	t.Parallel()
 	source, redis, bomb := harness.Pictures(t, 2), testenv.Redis(t), blankPNG(60_000, 1)
 	harness.Write(t, source, "bomb.png", bomb)
-	padded(t, source, "oversized.jpg", probe, picture.MaxBytes+1)
+	padded(t, source, "oversized.jpg", queryPicture, picture.MaxBytes+1)
 	sh := shell{t, []string{"NEARSET_STORE=" + t.TempDir(), "NEARSET_REDIS=" + redis.URL, "NEARSET_MEMORY=128MiB"}}
 	worker, api := sh.run("worker"), sh.run("serve", "--listen", "127.0.0.1:0").serving()
 	wantPhrases(t, sh.run("index", source, "--name", collection, "--methods", "cch").succeeds(), "2 indexed", "2 skipped")
@@ -122,7 +122,7 @@ func TestWhatIsPastALimitIsRefusedInLittleMemory(t *testing.T) {
 		}
 	}
 	refuses("search", string(bomb), http.StatusUnprocessableEntity, "300 megapixels")
-	refuses("search?k=10001", string(probe), http.StatusUnprocessableEntity, "10000")
+	refuses("search?k=10001", string(queryPicture), http.StatusUnprocessableEntity, "10000")
 
 	// All but the last of the waiting jobs are only names.
 	waiting := make([]string, queue.MaxUnfinished-1)

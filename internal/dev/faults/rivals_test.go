@@ -70,7 +70,7 @@ func (w *world) ownSource(t *testing.T, name string) (*trial, storage.Bucket) {
 func objectsChange(t *testing.T, w *world) {
 	tr, source := w.ownSource(t, "changing")
 	changes := map[string]func() error{
-		"/changing/" + harness.Key(3): func() error { return storage.WriteAll(t.Context(), source, harness.Key(3), probe) },
+		"/changing/" + harness.Key(3): func() error { return storage.WriteAll(t.Context(), source, harness.Key(3), queryPicture) },
 		"/changing/" + harness.Key(7): func() error { return source.Delete(t.Context(), harness.Key(7)) },
 	}
 	tr.wire.setWeather(func(r *http.Request) testenv.Fault {

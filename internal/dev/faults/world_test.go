@@ -101,11 +101,11 @@ func (w *world) rehearse(t *testing.T, work *workload) (store storage.Bucket) {
 	return store
 }
 
-var probe = harness.Picture(7)
+var queryPicture = harness.Picture(7)
 
 // ask ranks the whole collection.
 func ask(ctx context.Context, resources *process.Resources) (*tasks.Answer, error) {
-	answer, err := search.Search(ctx, resources, collection, tasks.Query{Example: tasks.Example{Image: probe}, K: 1000})
+	answer, err := search.Search(ctx, resources, collection, tasks.Query{Example: tasks.Example{Image: queryPicture}, K: 1000})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -28,7 +29,7 @@ func TestMinIOWebhook(t *testing.T) {
 	server := testenv.NotifyingMinIO(t, endpoint+"/v1/events", token)
 	server.Setenv(t)
 	s := newSite(t, server.Bucket(t, "shop"))
-	front.Config.Handler = api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Token: token})
+	front.Config.Handler = api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Tokens: guard.Tokens{Administrator: token}})
 	front.Start()
 	t.Cleanup(front.Close)
 
@@ -58,7 +59,7 @@ func TestMinIOWebhook(t *testing.T) {
 // SNS sends its JSON as text, and the token as a Basic password.
 func TestSNSRequest(t *testing.T) {
 	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
-	handler := api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Token: token})
+	handler := api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Tokens: guard.Tokens{Administrator: token}})
 	const body = `{"Type":"Notification","Message":"{\"Records\":[{\"s3\":{\"bucket\":{\"name\":\"shop\"},\"object\":{\"key\":\"a.jpg\"}}}]}"}`
 	for password, want := range map[string]string{token: `"objects":1`, "wrong": `"status":401`} {
 		request := httptest.NewRequest(http.MethodPost, "/v1/events", strings.NewReader(body))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/process"
@@ -31,7 +32,7 @@ type Config struct {
 	// AnySource lifts that limit, for a server whose only caller is its own user.
 	AnySource bool
 
-	Token   string
+	Tokens  guard.Tokens
 	Version string
 }
 
@@ -39,9 +40,12 @@ type Config struct {
 func init() {
 	plain := huma.NewError
 	huma.NewError = func(status int, detail string, causes ...error) huma.StatusError {
+		const mostCauses = 10
+		causes = causes[:min(len(causes), mostCauses)]
 		for _, cause := range causes {
 			if located, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-				detail, located.Value = detail+"; "+located.Location+": "+located.Message, nil
+				detail += "; " + located.Location + ": " + located.Message
+				located.Value = nil
 			}
 		}
 		return plain(status, strings.TrimPrefix(detail, "validation failed; "), causes...)
@@ -52,6 +56,9 @@ type server struct {
 	Config
 	api     huma.API
 	results huma.Schema // any kind of job's
+
+	permissions permissions
+	spoolSpace  *semaphore.Weighted
 }
 
 // New returns the API, asynqmon, the metrics and the health checks, behind the guard.
@@ -64,9 +71,10 @@ func New(config Config) http.Handler {
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
 
-	s := &server{Config: config, api: humago.New(mux, settings)}
+	s := &server{Config: config, api: humago.New(mux, settings), spoolSpace: semaphore.NewWeighted(spoolDisk)}
+	s.permissions = permissions{mux: mux, operations: map[string]string{}}
 	s.Resources = config.Resources.Interactive()
-	s.api.UseMiddleware(measured, s.admission())
+	s.api.UseMiddleware(measured, s.dropNoParameter, s.admit)
 	s.collectionRoutes()
 	s.searchRoutes()
 	s.pairRoutes()
@@ -74,10 +82,7 @@ func New(config Config) http.Handler {
 	s.jobRoutes()
 	s.imageRoutes(mux)
 	s.operatorRoutes(mux)
-	mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
-		guard.Refuse(w, http.StatusNotFound, "there is no route "+r.Method+" "+r.URL.Path+"; /openapi.json lists them")
-	})
-	return guard.Protect(formAsJSON(mux), config.Token)
+	return guard.Protect(formAsJSON(explainMisses(mux)), config.Tokens, s.permissions.admits)
 }
 
 // formAsJSON lets curl -d work without a header. No route takes a form.
@@ -93,9 +98,8 @@ func formAsJSON(next http.Handler) http.Handler {
 // route registers a handler whose errors become problem documents.
 func route[In, Out any](s *server, op huma.Operation, handler func(context.Context, *In) (*Out, error)) {
 	op.RejectUnknownQueryParameters = true
-	if op.Method != http.MethodGet {
-		op.BodyReadTimeout = uploadTime
-	}
+	s.permissions.operations[op.Method+" "+op.Path] = op.OperationID
+	handler = takingBody(&op, handler)
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err == nil {
@@ -121,6 +125,8 @@ func statusOf(err error) int {
 		return http.StatusTooManyRequests
 	case errors.Is(err, problem.ErrInvalid):
 		return http.StatusUnprocessableEntity
+	case errors.Is(err, queue.ErrUnreachable):
+		return http.StatusServiceUnavailable
 	default:
 		return http.StatusInternalServerError
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -32,7 +33,7 @@ type site struct {
 func newSite(t *testing.T, token string) site {
 	s := site{Service: harness.Start(t), t: t, folder: harness.Pictures(t, 12)}
 	sources := []storage.Location{{Path: s.folder}, {Bucket: "photos", Path: "public"}}
-	s.handler = api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: sources, Token: token})
+	s.handler = api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: sources, Tokens: guard.Tokens{Administrator: token}})
 	return s
 }
 

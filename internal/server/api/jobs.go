@@ -56,10 +56,12 @@ func (s *server) jobRoutes() {
 		OperationID: "list-jobs", Method: http.MethodGet, Path: "/v1/jobs", Tags: tags, Summary: "List the jobs, newest first",
 	}, s.listJobs)
 	route(s, huma.Operation{
+		OperationID: "delete-jobs", Method: http.MethodDelete, Path: "/v1/jobs", Tags: tags,
+		Summary: "Delete the jobs that ended some time ago, with their results",
+	}, s.deleteJobs)
+	route(s, huma.Operation{
 		OperationID: "get-job", Method: http.MethodGet, Path: jobPath, Tags: tags, Summary: "Show a job and its progress",
-	}, func(ctx context.Context, in *JobID) (*reply[tasks.Job], error) {
-		return replyWith(s.Client.Job(ctx, in.ID))
-	})
+	}, s.getJob)
 	route(s, huma.Operation{
 		OperationID: "get-result", Method: http.MethodGet, Path: jobPath + "/result", Tags: tags,
 		Summary: "Download a job's result, or a file that the result names", Responses: s.resultResponses(),
@@ -85,15 +87,64 @@ type JobPage struct {
 	Page
 }
 
-func (s *server) listJobs(ctx context.Context, in *Paging) (*reply[JobPage], error) {
-	jobs, err := s.Client.Jobs(ctx, in.After, in.Limit+1)
+// JobFiltering chooses jobs.
+type JobFiltering struct {
+	Collection string `query:"collection"`
+	Kind       string `query:"kind"`
+	State      string `query:"state" enum:"queued,running,succeeded,failed,cancelled"`
+}
+
+func (f JobFiltering) filter() tasks.JobFilter {
+	return tasks.JobFilter{Collection: f.Collection, Kind: tasks.Kind(f.Kind), State: tasks.State(f.State)}
+}
+
+func (s *server) listJobs(ctx context.Context, in *struct {
+	JobFiltering
+	Paging
+}) (*reply[JobPage], error) {
+	jobs, err := s.Client.FindJobs(ctx, in.filter(), in.After, in.Limit+1)
 	if err != nil {
 		return nil, err
 	}
 	var page JobPage
-	page.Jobs, page.Page = cut(jobs, *in, func(job tasks.Job) string { return job.ID })
+	page.Jobs, page.Page = cut(jobs, in.Paging, func(job tasks.Job) string { return job.ID })
 	page.Workers, err = s.Client.Workers()
 	return replyWith(page, err)
+}
+
+// DeletedJobs counts the jobs that were deleted.
+type DeletedJobs struct {
+	Deleted int `json:"deleted"`
+}
+
+func (s *server) deleteJobs(ctx context.Context, in *struct {
+	JobFiltering
+	OlderThan string `query:"older_than" required:"true" doc:"The least time since they ended, such as 12h or 30d."`
+}) (*reply[DeletedJobs], error) {
+	age, err := tasks.ParseDuration(in.OlderThan)
+	if err != nil {
+		return nil, err
+	}
+	deleted, err := s.Client.DeleteJobs(ctx, in.filter(), age)
+	return replyWith(DeletedJobs{deleted}, err)
+}
+
+func (s *server) getJob(ctx context.Context, in *struct {
+	JobID
+	Wait string `query:"wait" doc:"Answer only when the job has ended or this much time has passed, such as 30s."`
+}) (*reply[tasks.Job], error) {
+	if in.Wait != "" {
+		wait, err := tasks.ParseDuration(in.Wait)
+		if err != nil {
+			return nil, err
+		}
+		waiting, cancel := context.WithTimeout(ctx, wait)
+		defer cancel()
+		if job, _ := s.Client.Wait(waiting, in.ID); job.ID != "" && job.Ended() {
+			return replyWith(job, nil)
+		}
+	}
+	return replyWith(s.Client.Job(ctx, in.ID))
 }
 
 func (s *server) getResult(ctx context.Context, in *struct {

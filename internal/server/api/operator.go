@@ -10,13 +10,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/hibiken/asynq/x/metrics"
-	"github.com/hibiken/asynqmon"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/server/guard"
+	"github.com/nearset-search/nearset/internal/server/monitor"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -42,19 +42,14 @@ func (s *server) operatorRoutes(mux *http.ServeMux) {
 		}))
 	probeRoutes(mux, s.Queue, s.Resources.Store, prometheus.Gatherers{prometheus.DefaultGatherer, queues})
 
-	monitor := asynqmon.New(asynqmon.Options{RootPath: "/monitor", RedisConnOpt: s.Queue})
-	mux.HandleFunc("/monitor/", func(w http.ResponseWriter, r *http.Request) {
-		// asynqmon needs inline scripts. The outside fonts that it links stay blocked.
-		w.Header().Set("Content-Security-Policy", "default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'")
-		monitor.ServeHTTP(w, r)
-	})
+	mux.Handle("/monitor/", monitor.Handler(s.Queue))
 }
 
 // Probes returns what a worker serves: the metrics and the health checks, behind the guard.
-func Probes(q *queue.Queue, store storage.Bucket, token string) http.Handler {
+func Probes(q *queue.Queue, store storage.Bucket, tokens guard.Tokens) http.Handler {
 	mux := http.NewServeMux()
 	probeRoutes(mux, q, store, prometheus.DefaultGatherer)
-	return guard.Protect(mux, token)
+	return guard.Protect(mux, tokens, permissions{mux: mux}.admits)
 }
 
 func probeRoutes(mux *http.ServeMux, q *queue.Queue, store storage.Bucket, gatherer prometheus.Gatherer) {

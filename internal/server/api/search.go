@@ -86,6 +86,9 @@ func (s *server) search(ctx context.Context, name string, query tasks.Query) (ta
 	if err != nil || !query.Exhaustive || answer.Shortlist == nil {
 		return answer, err
 	}
+	if err := mayStartJobs(ctx); err != nil {
+		return tasks.Answer{}, err
+	}
 	if workers, err := s.Client.Workers(); err == nil && workers == 0 {
 		return tasks.Answer{}, problem.Conflict("an exhaustive search needs a worker, and none is alive; start `nearset worker`")
 	}

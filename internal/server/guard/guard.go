@@ -2,8 +2,7 @@
 package guard
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -13,12 +12,15 @@ import (
 )
 
 // Listen opens a TCP address. Without a token, it must be a loopback one.
-func Listen(address, token string) (net.Listener, error) {
+func Listen(address string, tokens Tokens) (net.Listener, error) {
+	if err := tokens.check(); err != nil {
+		return nil, err
+	}
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q (%w); write HOST:PORT", address, err)
 	}
-	if token == "" && !resolved.IP.IsLoopback() {
+	if tokens.none() && !resolved.IP.IsLoopback() {
 		return nil, fmt.Errorf("others could reach %s; set NEARSET_TOKEN to a secret, or listen on 127.0.0.1", address)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
@@ -29,9 +31,9 @@ func Listen(address, token string) (net.Listener, error) {
 }
 
 // Protect lets through the health checks, and otherwise only requests that have
-// the token or, if there is none, that were addressed to this machine. A page on
-// another origin can neither write nor embed.
-func Protect(next http.Handler, token string) http.Handler {
+// a token which admits them or, if there is none, that were addressed to this machine.
+// A page on another origin can neither write nor embed.
+func Protect(next http.Handler, tokens Tokens, admits Policy) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -39,18 +41,20 @@ func Protect(next http.Handler, token string) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
-		switch {
+		switch role := tokens.roleOf(r); {
 		case r.URL.Path == "/healthz" || r.URL.Path == "/readyz":
 			next.ServeHTTP(w, r)
-		case token == "" && !isLoopback(r.Host):
+		case tokens.none() && !isLoopback(r.Host):
 			Refuse(w, http.StatusForbidden, "without NEARSET_TOKEN, this server answers only to localhost and loopback addresses")
-		case token != "" && !hasToken(r, token):
+		case role == 0:
 			header.Set("WWW-Authenticate", `Basic realm="nearset: give the token as the password", charset="UTF-8"`)
 			Refuse(w, http.StatusUnauthorized, "send the token as Authorization: Bearer TOKEN")
 		case origins.Check(r) != nil:
 			Refuse(w, http.StatusForbidden, "a page on another origin may not write")
+		case role != Administrator && !admits(role, r):
+			Refuse(w, http.StatusForbidden, "this token does not admit "+r.Method+" "+r.URL.Path)
 		default:
-			next.ServeHTTP(w, r)
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), roleKey{}, role)))
 		}
 	})
 }
@@ -60,16 +64,6 @@ func Protect(next http.Handler, token string) http.Handler {
 func isLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
-}
-
-// hasToken also takes the token as a Basic password, which is how a browser sends it.
-func hasToken(r *http.Request, token string) bool {
-	_, given, _ := r.BasicAuth()
-	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		given = value
-	}
-	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
-	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
 
 // Refuse answers with an RFC 9457 problem document.

@@ -19,6 +19,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/server/api"
+	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -61,7 +62,7 @@ func browse(t *testing.T, s *harness.Service, token, source string) *browser {
 	location, err := storage.ParseLocation(source)
 	harness.Check(t, err)
 	b := &browser{t: t, server: httptest.NewServer(api.New(api.Config{
-		Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: []storage.Location{location}, Token: token,
+		Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: []storage.Location{location}, Tokens: guard.Tokens{Administrator: token},
 	}))}
 	t.Cleanup(b.server.Close)
 
