@@ -3,6 +3,8 @@ package tasks
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 )
@@ -31,10 +33,11 @@ type Query struct {
 	Exhaustive bool `json:"exhaustive,omitempty" doc:"Compare with every image, on all workers, however costly the method."`
 }
 
-// Example is an indexed image, which is then left out of the matches, or an image file.
+// Example is an indexed image, which is then left out of the matches, an image file, or words.
 type Example struct {
 	Key    string  `json:"key,omitempty"`
 	Image  []byte  `json:"image,omitempty" doc:"The file, in base64."`
+	Text   string  `json:"text,omitempty" doc:"Words that describe the images. The collection needs the method clip."`
 	Region *Region `json:"region,omitempty" doc:"Use only this part of the image."`
 }
 
@@ -114,7 +117,7 @@ func (r QueryRequest) hasUploads() bool {
 
 // Positives returns the examples that matches should resemble.
 func (q Query) Positives() []Example {
-	if q.Key == "" && len(q.Image) == 0 && q.Region == nil {
+	if q.Key == "" && len(q.Image) == 0 && q.Text == "" && q.Region == nil {
 		return q.Like
 	}
 	return append([]Example{q.Example}, q.Like...)
@@ -126,15 +129,39 @@ func (q Query) Validate() error {
 	scoreInRange := q.MinScore >= 0 && q.MinScore <= 1
 	switch {
 	case len(q.Positives()) == 0:
-		return problem.Invalid("a query needs an image or a key")
+		return problem.Invalid("a query needs an image, a key or a text")
 	case len(examples) > MaxExamples:
 		return problem.Invalid("a query takes at most %d examples, not %d", MaxExamples, len(examples))
 	case q.K < 0 || q.K > MaxK:
 		return problem.Invalid("k must be from 1 to %d, not %d", MaxK, q.K)
 	case !scoreInRange:
 		return problem.Invalid("the minimum score must be from 0 to 1, not %g", q.MinScore)
-	case slices.ContainsFunc(examples, func(e Example) bool { return (e.Key == "") == (len(e.Image) == 0) }):
-		return problem.Invalid("each example needs either an image or a key")
+	}
+	for _, example := range examples {
+		if err := example.validate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e Example) validate() error {
+	const longestText = 2000
+	kinds := 0
+	for _, isGiven := range []bool{e.Key != "", len(e.Image) > 0, e.Text != ""} {
+		if isGiven {
+			kinds++
+		}
+	}
+	switch {
+	case kinds != 1:
+		return problem.Invalid("each example needs either an image, a key or a text")
+	case e.Text == "":
+		return nil
+	case e.Region != nil:
+		return problem.Invalid("a text has no region")
+	case strings.TrimSpace(e.Text) == "" || len(e.Text) > longestText || !utf8.ValidString(e.Text):
+		return problem.Invalid("a text must hold words, in at most %d bytes of UTF-8", longestText)
 	default:
 		return nil
 	}

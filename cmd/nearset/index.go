@@ -14,7 +14,7 @@ import (
 type indexCommand struct {
 	Source      string   `arg:"" optional:"" help:"A folder or s3://bucket/prefix. A collection remembers it."`
 	Name        string   `required:"" placeholder:"C" help:"The collection."`
-	Methods     []string `placeholder:"M" help:"Methods to add, or all. A new collection gets fusion by default."`
+	Methods     []string `placeholder:"M" help:"Methods to add; all means those that download nothing. A new collection gets fusion by default."`
 	DropMethods []string `placeholder:"M" help:"Methods to take away."`
 	paramFlags
 	Labels   string   `placeholder:"folders|FILE" help:"Fit the methods that can learn from classes with these: each image's folder, or a CSV of key and label."`
@@ -30,7 +30,7 @@ func (indexCommand) Help() string {
 Examples:
 
 	nearset index ~/Pictures --name photos
-	nearset index s3://shop/products --name shop --methods fusion,tnm
+	nearset index s3://shop/products --name shop --methods fusion,dinov2
 	nearset index --name shop`
 }
 
@@ -38,7 +38,7 @@ func (c indexCommand) Run(a *app) error {
 	request := tasks.IndexRequest{Methods: c.Methods, DropMethods: c.DropMethods, Schedule: c.Schedule, Keys: c.Key, Full: c.Full}
 	var paramErr, sourceErr, labelErr error
 	request.Labels, labelErr = a.readLabels(c.Labels)
-	request.Params, paramErr = tasks.ParseParams(c.Param)
+	request.Params, paramErr = c.params()
 	request.Source, sourceErr = absolute(c.Source)
 	_, methodErr := registry.Expand(slices.Concat(c.Methods, c.DropMethods))
 	if err := cmp.Or(sourceErr, methodErr, paramErr, labelErr); err != nil {

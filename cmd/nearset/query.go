@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -15,8 +17,10 @@ type queryCommand struct {
 	Collection string   `arg:"" help:"The collection to search."`
 	Images     []string `arg:"" optional:"" name:"image" help:"Files or s3:// URLs to resemble."`
 	Key        []string `sep:"none" help:"An indexed image to resemble, which is left out of the matches. May be repeated."`
+	Text       []string `sep:"none" placeholder:"WORDS" help:"Words to match, in a collection that has the method clip. May be repeated."`
 	Unlike     []string `sep:"none" placeholder:"IMAGE" help:"A file or s3:// URL to stay away from. May be repeated."`
 	UnlikeKey  []string `sep:"none" placeholder:"KEY" help:"An indexed image to stay away from. May be repeated."`
+	UnlikeText []string `sep:"none" placeholder:"WORDS" help:"Words to stay away from. May be repeated."`
 	Region     string   `placeholder:"X,Y,W,H" help:"Use only this rectangle of the first image, in fractions of its size."`
 	methodFlags
 	K          int     `short:"k" name:"count" default:"20" help:"How many matches."`
@@ -29,6 +33,7 @@ func (queryCommand) Help() string {
 	return `Examples:
 
 	nearset query photos beach.jpg -k 5
+	nearset query photos --text "a dog on a beach"
 	nearset query photos --key 2024/dog.jpg --unlike-key 2024/cat.jpg --prefix 2023/
 	nearset query photos beach.jpg --region 0.5,0,0.5,1 --method tnm`
 }
@@ -58,16 +63,20 @@ func (c queryCommand) Run(a *app) error {
 
 func (c queryCommand) query(a *app) (tasks.Query, error) {
 	query := tasks.Query{Method: c.Method, K: c.K, Prefix: c.Prefix, MinScore: c.MinScore, Exhaustive: c.Exhaustive}
-	if len(c.Images)+len(c.Key) == 0 {
-		return query, errors.New("give an image to search with, or --key")
+	if len(c.Images)+len(c.Key)+len(c.Text) == 0 {
+		return query, errors.New("give an image to search with, --key or --text")
 	}
 	if c.K < 1 {
 		return query, fmt.Errorf("k must be from 1 to %d, not %d", tasks.MaxK, c.K)
 	}
 	_, methodErr := registry.Find(cmp.Or(c.Method, registry.Default))
-	params, paramErr := tasks.ParseParams(c.Param)
+	params, paramErr := c.params()
 	liked, likedErr := a.examples(c.Images, c.Key)
 	unliked, unlikedErr := a.examples(c.Unlike, c.UnlikeKey)
+	liked, unliked = withTexts(liked, c.Text), withTexts(unliked, c.UnlikeText)
+	if missing, ok := errors.AsType[missingFile](likedErr); ok && filepath.Ext(string(missing)) == "" && !strings.Contains(string(missing), "/") {
+		likedErr = fmt.Errorf("%w; to search by words, use --text %q", likedErr, string(missing))
+	}
 	err := cmp.Or(methodErr, paramErr, likedErr, unlikedErr)
 	if err != nil {
 		return query, err
@@ -77,6 +86,13 @@ func (c queryCommand) query(a *app) (tasks.Query, error) {
 		query.Region, err = tasks.ParseRegion(c.Region)
 	}
 	return query, err
+}
+
+func withTexts(examples []tasks.Example, texts []string) []tasks.Example {
+	for _, text := range texts {
+		examples = append(examples, tasks.Example{Text: text})
+	}
+	return examples
 }
 
 func showAnswer(a *app, answer tasks.Answer) error {

@@ -45,6 +45,7 @@ type serveCommand struct {
 	Name    string   `placeholder:"C" help:"Its collection; by default, named after it."`
 	Methods []string `placeholder:"M" help:"Methods to add to that collection, or all."`
 	Sources []string `env:"NEARSET_SOURCES" placeholder:"SOURCE" help:"Further places that callers may make collections from."`
+	Models  []string `env:"NEARSET_MODELS" placeholder:"MODEL" help:"Hub names and folders that callers may give as a method's model, beside its default."`
 	Private bool     `help:"Serve the program that started this one: allow any source, and stop when standard input closes. It needs a token."`
 	listenFlags
 }
@@ -89,7 +90,7 @@ func (c serveCommand) Run(a *app) error {
 		}
 	}
 	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
-	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, AnySource: c.Private, Tokens: c.tokens(), Version: currentVersion()})
+	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, Models: c.Models, AnySource: c.Private, Tokens: c.tokens(), Version: currentVersion()})
 	note("nearset is serving on http://%s", listener.Addr())
 	return serveUntil(a.ctx, listener, handler)
 }

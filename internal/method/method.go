@@ -37,17 +37,13 @@ type Definition struct {
 	// Supervised says that Fit can learn from labels. Other fits are given none.
 	Supervised bool
 
-	// Fetch takes the place of Fit for a model that was trained elsewhere. It is
-	// called once for a collection, however that grows.
-	Fetch func(ctx context.Context, params Params) (model []byte, err error)
-
-	// New builds the method from validated parameters and what Fit or Fetch returned. It
+	// New builds the method from validated parameters and what Fit returned. It
 	// refuses any other model with ErrBadModel.
 	New func(params Params, model []byte) (Method, error)
-}
 
-// HasModel reports whether New needs a model.
-func (d Definition) HasModel() bool { return d.Fit != nil || d.Fetch != nil }
+	// Pretrained is set, and Fit and New are not, if the model is loaded rather than fitted.
+	Pretrained *Pretrained
+}
 
 // Method makes and reads signatures. It is safe for concurrent use.
 type Method interface {

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
-// Param is one setting of a method: a number from Min to Max, or one of Choices.
+// Param is one setting of a method: a number from Min to Max, one of Choices, or Text.
 type Param struct {
 	Name    string   `json:"name"`
 	Summary string   `json:"summary"`
@@ -18,6 +19,7 @@ type Param struct {
 	Max     float64  `json:"max,omitempty"`
 	Whole   bool     `json:"whole,omitempty" doc:"The number has no fraction."`
 	Choices []string `json:"choices,omitempty"`
+	Text    bool     `json:"text,omitempty" doc:"It is a name, not a number."`
 
 	// Indexed marks a parameter that shapes the model or the signatures, so that
 	// only a reindex can change it. The others can change with every query.
@@ -74,6 +76,18 @@ func (d Definition) Resolve(given map[string]string) (Params, error) {
 	return params, nil
 }
 
+// Recipe spells all that, beside the model, decides a picture's signature. Stored names
+// are made from it.
+func (d Definition) Recipe(params Params) string {
+	recipe := fmt.Sprintln(d.Revision)
+	for _, param := range d.Params {
+		if param.Indexed {
+			recipe += fmt.Sprintln(param.Name, params[param.Name])
+		}
+	}
+	return recipe
+}
+
 func (d Definition) paramList() string {
 	if len(d.Params) == 0 {
 		return "it takes none"
@@ -84,6 +98,8 @@ func (d Definition) paramList() string {
 // Range says in words which values are allowed.
 func (p Param) Range() string {
 	switch {
+	case p.Text:
+		return "a name"
 	case len(p.Choices) > 0:
 		return "one of " + strings.Join(p.Choices, ", ")
 	case p.Whole:
@@ -94,6 +110,9 @@ func (p Param) Range() string {
 }
 
 func (p Param) canonical(text string) (string, bool) {
+	if p.Text {
+		return text, !strings.ContainsFunc(text, unicode.IsControl)
+	}
 	if len(p.Choices) > 0 {
 		return text, slices.Contains(p.Choices, text)
 	}

@@ -1,6 +1,10 @@
 package method
 
-import "math"
+import (
+	"math"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+)
 
 // Decoder is an Embedding whose stored bytes are not the vector's own elements.
 type Decoder interface {
@@ -16,6 +20,35 @@ func VectorOf(m Embedding, stored []byte) []float32 {
 		return decoder.Vector(stored)
 	}
 	return UnitLength(SignedValues(stored))
+}
+
+// Scaled returns a copy of a user's or a network's vector at a length. It refuses one that
+// has no direction, or not that many dimensions.
+func Scaled(values []float32, dimensions int, length float64) ([]float32, error) {
+	if len(values) != dimensions {
+		return nil, problem.Invalid("the vector has %d numbers, and the method's have %d", len(values), dimensions)
+	}
+	given := Length(values)
+	if math.IsNaN(given) || math.IsInf(given, 0) {
+		return nil, problem.Invalid("the vector holds NaN or an infinity")
+	}
+	if given == 0 {
+		return nil, problem.Invalid("the vector is all zeros, so it has no direction")
+	}
+	scaled := make([]float32, dimensions)
+	for i, value := range values {
+		scaled[i] = float32(float64(value) * length / given)
+	}
+	return scaled, nil
+}
+
+// SignedBytes rounds each value to a byte from −127 to 127.
+func SignedBytes(values []float32) []byte {
+	stored := make([]byte, len(values))
+	for i, value := range values {
+		stored[i] = byte(int8(max(-127, min(127, math.Round(float64(value))))))
+	}
+	return stored
 }
 
 // SignedValues reads each byte as a number from −128 to 127.

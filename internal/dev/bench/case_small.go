@@ -20,7 +20,7 @@ func smallPhotos(b *bench) {
 	}
 
 	photos := b.album(few, len(few))
-	for _, name := range registry.Names()[1:] {
+	for _, name := range registry.Offline()[1:] {
 		ours := b.once().timeIndexing(photos, "--methods", name)
 		b.slower(fmt.Sprintf("Index %d Wang JPEGs with `%s`, per image", photos.size, name), ours.fitted, pHash, noTarget)
 	}

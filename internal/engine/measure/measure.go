@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/models"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -21,12 +22,7 @@ const modelExpansion = 4
 
 // NewColumn names the signatures that a method makes with these parameters and model.
 func NewColumn(definition method.Definition, params method.Params, model *index.Model) index.Column {
-	recipe := fmt.Sprintln(definition.Revision)
-	for _, param := range definition.Params {
-		if param.Indexed {
-			recipe += fmt.Sprintln(param.Name, params[param.Name])
-		}
-	}
+	recipe := definition.Recipe(params)
 	if model != nil {
 		recipe += model.SHA256
 	}
@@ -79,7 +75,7 @@ func Of(ctx context.Context, x index.Index, column index.Column) (Measure, error
 		if err != nil {
 			return nil, err
 		}
-		return definition.New(params, model)
+		return definition.Build(params, model, models.Host{Library: x.Library})
 	})
 	return Measure{Method: built, Definition: definition, Column: column}, err
 }

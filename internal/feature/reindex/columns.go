@@ -36,7 +36,12 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 		}
 		old, _ := base.Column(name)
 		column := measure.NewColumn(definition, params, old.Model)
-		if definition.HasModel() && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
+		if definition.Pretrained != nil && column.ID != old.ID {
+			if column, err = j.fetchModel(ctx, definition, params); err != nil {
+				return nil, nil, err
+			}
+		}
+		if definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
 			unfitted, fitted = append(unfitted, len(columns)), append(fitted, name)
 		}
 		columns = append(columns, column)

@@ -19,9 +19,12 @@ import (
 // its stored signatures. snapshot may be nil if the example has no key.
 func resolve(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, given tasks.Example, measures ...measure.Measure) (query rank.Query, err error) {
 	var signatures [][]byte
-	if given.Key == "" {
+	switch {
+	case given.Text != "":
+		signatures, err = signText(ctx, resources, given.Text, measures[0])
+	case given.Key == "":
 		signatures, query.Digest, err = sign(ctx, resources, given.Image, given.Region, measures)
-	} else {
+	default:
 		signatures, query, err = ofIndexedImage(ctx, resources, snapshot, given, measures)
 	}
 	if err != nil {

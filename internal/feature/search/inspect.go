@@ -55,7 +55,7 @@ func Load(ctx context.Context, resources *process.Resources, choice Choice, exam
 
 func choose(ctx context.Context, resources *process.Resources, choice Choice) (*index.Snapshot, measure.Measure, error) {
 	if choice.Collection == "" {
-		chosen, err := genericMeasure(ctx, cmp.Or(choice.Method, registry.Default), choice.Params)
+		chosen, err := measure.Generic(ctx, resources.Indexes, cmp.Or(choice.Method, registry.Default), choice.Params)
 		return nil, chosen, err
 	}
 	if err := tasks.CheckName(choice.Collection); err != nil {
@@ -67,23 +67,6 @@ func choose(ctx context.Context, resources *process.Resources, choice Choice) (*
 	}
 	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, choice.Method, choice.Params)
 	return snapshot, chosen, err
-}
-
-func genericMeasure(ctx context.Context, name string, given tasks.Params) (measure.Measure, error) {
-	settings, err := registry.Assign([]string{name}, given)
-	if err != nil {
-		return measure.Measure{}, err
-	}
-	definition, params, err := registry.Resolve(name, settings[name])
-	if err != nil {
-		return measure.Measure{}, err
-	}
-	model, err := registry.GenericModel(ctx, definition, params)
-	if err != nil {
-		return measure.Measure{}, err
-	}
-	built, err := definition.New(params, model)
-	return measure.Measure{Method: built, Definition: definition}, err
 }
 
 // Compared scores a pair of signatures of the named method.

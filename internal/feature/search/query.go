@@ -43,7 +43,7 @@ type plan struct {
 }
 
 func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, query tasks.Query, scan scanner) (*plan, error) {
-	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, query.Method, query.Params)
+	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, methodOf(query), query.Params)
 	if err != nil {
 		return nil, err
 	}

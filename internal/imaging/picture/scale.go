@@ -12,13 +12,13 @@ type Scale struct {
 // Longer returns the scale whose longer side is side.
 func Longer(side int) Scale { return Scale{Side: side} }
 
-// LongerSide is the side to ask Crop for, to get a region at a scale. A very long
-// region falls short of the shorter side that it was meant to have.
+// LongerSide is the side to ask Crop for, to get a region at a scale. No region is
+// enlarged to reach a shorter side, and a very long one falls short of it.
 func (f *File) LongerSide(r Region, scale Scale) int {
 	if !scale.Shorter || r.Validate() != nil {
 		return scale.Side
 	}
 	size := r.pixels(image.Pt(f.Width, f.Height)).Size()
 	longer, shorter := max(size.X, size.Y), min(size.X, size.Y)
-	return min(maxSide, (scale.Side*longer+shorter/2)/shorter)
+	return min(maxSide, longer, (scale.Side*longer+shorter/2)/shorter)
 }

@@ -41,6 +41,9 @@ type Space struct {
 	// Unrelated is the usual cosine of pictures that have nothing in common. It
 	// moves scores, and does not change the order of pairs.
 	Unrelated float64 `json:"unrelated"`
+
+	// Text says that words have vectors in the space too.
+	Text bool `json:"text,omitempty"`
 }
 
 // Validate reports a space that New cannot work in.
@@ -88,27 +91,31 @@ func (m *Method) Sign(context.Context, []*picture.Picture) ([][]byte, error) {
 
 // Encode returns the signature of a vector. Only the vector's direction counts.
 func (m *Method) Encode(values []float32) ([]byte, error) {
-	if len(values) != m.space.Dimensions {
-		return nil, problem.Invalid("the vector has %d numbers, and the method's have %d", len(values), m.space.Dimensions)
+	return m.encode(values, byteDeviation)
+}
+
+// EncodeText is Encode for the vector of some words, which is scored on a scale of its
+// own. Its bytes are all even, which marks it: a picture's never are.
+func (m *Method) EncodeText(values []float32) ([]byte, error) {
+	stored, err := m.encode(values, byteDeviation/2)
+	for i, value := range stored {
+		stored[i] = byte(2 * max(-63, min(63, int8(value))))
 	}
-	size := method.Length(values)
-	if math.IsNaN(size) || math.IsInf(size, 0) {
-		return nil, problem.Invalid("the vector holds NaN or an infinity")
+	return stored, err
+}
+
+func (m *Method) isText(stored []byte) bool {
+	return m.space.Text && !slices.ContainsFunc(stored, func(value byte) bool { return value%2 != 0 })
+}
+
+func (m *Method) encode(values []float32, deviation float64) ([]byte, error) {
+	scaled, err := method.Scaled(values, m.space.Dimensions, deviation*math.Sqrt(float64(m.Length)))
+	if err != nil {
+		return nil, err
 	}
-	if size == 0 {
-		return nil, problem.Invalid("the vector is all zeros, so it has no direction")
-	}
-	rotated := make([]float32, m.Length)
-	scale := byteDeviation * math.Sqrt(float64(m.Length)) / size
-	for i, value := range values {
-		rotated[i] = float32(float64(value) * scale)
-	}
-	m.rotation.apply(rotated)
-	stored := make([]byte, m.Length)
-	for i, value := range rotated {
-		stored[i] = byte(int8(max(-127, min(127, math.Round(float64(value))))))
-	}
-	return stored, nil
+	padded := append(scaled, make([]float32, m.Length-len(scaled))...)
+	m.rotation.apply(padded)
+	return method.SignedBytes(padded), nil
 }
 
 // Vector implements method.Decoder. Its cosine with what was encoded is above 0.999.

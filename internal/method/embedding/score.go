@@ -12,11 +12,12 @@ type signature struct {
 	method *Method
 	stored []byte
 	length float64
+	isText bool
 }
 
 func (m *Method) load(stored []byte) *signature {
 	stored = m.Whole(stored)
-	return &signature{method: m, stored: stored, length: math.Sqrt(float64(max(1, vector.Dot(stored, stored))))}
+	return &signature{method: m, stored: stored, isText: m.isText(stored), length: math.Sqrt(float64(max(1, vector.Dot(stored, stored))))}
 }
 
 func (s *signature) cosine(other *signature) float64 {
@@ -34,6 +35,12 @@ func (s *signature) Compare(other method.Signature) method.Score {
 
 // distance is 0 for the same picture, and about 1 for unrelated ones.
 func (s *signature) distance(other *signature) float64 {
+	if s.isText != other.isText {
+		// Words lie far from all pictures. By CLIP, their cosine with an unrelated one is
+		// about 0.18, and about 0.3 with one that they describe.
+		const unrelated, spread, nearest = 0.18, 0.11, 0.02
+		return nearest + math.Exp((unrelated-s.cosine(other))/spread)
+	}
 	return (1 - s.cosine(other)) / (1 - s.method.space.Unrelated)
 }
 

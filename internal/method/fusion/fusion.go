@@ -93,5 +93,11 @@ func (f *fusion) sign(pic *picture.Picture) []byte {
 	return signedBytes(append(look, outline...))
 }
 
+// Encode returns the signature that method.VectorOf made a vector of.
+func (f *fusion) Encode(values []float32) ([]byte, error) {
+	scaled, err := method.Scaled(values, f.Length, float64(sqrt(energy(f.Length))))
+	return method.SignedBytes(scaled), err
+}
+
 // Load implements method.Method.
 func (f *fusion) Load(stored []byte) method.Signature { return &signature{f, f.Whole(stored)} }

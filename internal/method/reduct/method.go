@@ -84,6 +84,12 @@ func (n *nrs) sign(pic *picture.Picture) []byte {
 	return measure(pic).features(n.book).vector(n.mean, n.reduct, signatureLength)
 }
 
+// Encode returns the signature that method.VectorOf made a vector of.
+func (n *nrs) Encode(values []float32) ([]byte, error) {
+	scaled, err := method.Scaled(values, n.Length, signatureLength)
+	return method.SignedBytes(scaled), err
+}
+
 func (n *nrs) Load(stored []byte) method.Signature {
 	values := n.Whole(stored)
 	return &signature{reduct: n.reduct, values: values, energy: energy(values)}

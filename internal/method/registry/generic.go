@@ -11,9 +11,6 @@ import (
 // GenericModel fits a method on drawn pictures, for when there is no collection to
 // learn from. It is nil for a method that needs no model.
 func GenericModel(ctx context.Context, definition method.Definition, params method.Params) ([]byte, error) {
-	if definition.Fetch != nil {
-		return definition.Fetch(ctx, params)
-	}
 	if definition.Fit == nil {
 		return nil, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/nearset-search/nearset/internal/method/fusion"
 	"github.com/nearset-search/nearset/internal/method/granular"
 	"github.com/nearset-search/nearset/internal/method/histogram"
+	"github.com/nearset-search/nearset/internal/method/neural"
 	"github.com/nearset-search/nearset/internal/method/reduct"
 	"github.com/nearset-search/nearset/internal/method/tolerance"
 )
@@ -31,6 +32,9 @@ var All = []method.Definition{
 	reduct.NRS,
 	granular.ITRCTS,
 	granular.CIRCTS,
+	neural.DINOv2,
+	neural.CLIP,
+	neural.ONNX,
 }
 
 // Default is the method of a collection that names none.
@@ -38,6 +42,9 @@ var Default = All[0].Name
 
 // Fallback makes the shortlists of a collection that has only costly methods.
 var Fallback = histogram.CCH.Name
+
+// ForText is the method of a query that has words and names none.
+var ForText = neural.CLIP.Name
 
 // Cheap reports whether a method can be compared with a million images in a moment.
 func Cheap(definition method.Definition) bool { return definition.PairCost <= 100*time.Nanosecond }
@@ -49,6 +56,26 @@ func Names() []string {
 		names[i] = definition.Name
 	}
 	return names
+}
+
+// Offline names the methods that download nothing. They are what "all" means.
+func Offline() (names []string) {
+	for _, definition := range All {
+		if definition.Pretrained == nil {
+			names = append(names, definition.Name)
+		}
+	}
+	return names
+}
+
+// NamesModel reports whether a parameter, as a user spells it, chooses a pretrained model.
+func NamesModel(param string) bool {
+	return param == method.ModelParam || strings.HasSuffix(param, "."+method.ModelParam)
+}
+
+// IsDefaultModel reports whether some method uses a model unless it is given another.
+func IsDefaultModel(model string) bool {
+	return slices.ContainsFunc(All, func(d method.Definition) bool { return d.Defaults()[method.ModelParam] == model })
 }
 
 // Find returns the method with a name.
@@ -66,7 +93,7 @@ func Expand(names []string) ([]string, error) {
 	for _, name := range names {
 		meant := []string{strings.TrimSpace(name)}
 		if meant[0] == "all" {
-			meant = Names()
+			meant = Offline()
 		}
 		for _, name := range meant {
 			if _, err := Find(name); err != nil {

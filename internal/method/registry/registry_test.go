@@ -29,6 +29,9 @@ func TestMethodsTakeOnlyTheirOwnModels(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, taker := range All {
+			if taker.Pretrained != nil {
+				continue
+			}
 			var want error
 			if taker.Fit != nil && taker.Name != owner.Name {
 				want = method.ErrBadModel

@@ -29,7 +29,10 @@ type Config struct {
 	// Sources are the places that callers may make collections from.
 	Sources []storage.Location
 
-	// AnySource lifts that limit, for a server whose only caller is its own user.
+	// Models are the pretrained models that callers may name, beside the methods' own.
+	Models []string
+
+	// AnySource lifts those limits, for a server whose only caller is its own user.
 	AnySource bool
 
 	Tokens  guard.Tokens

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -91,7 +92,7 @@ func (s *server) putCollection(ctx context.Context, in *struct {
 	Named
 	Body CollectionSettings
 }) (*reply[catalog.Summary], error) {
-	if err := s.allow(in.Body.Source); err != nil {
+	if err := cmp.Or(s.allow(in.Body.Source), s.allowModels(in.Body.Params)); err != nil {
 		return nil, err
 	}
 	methods, err := registry.Expand(in.Body.Methods)
@@ -109,6 +110,9 @@ func (s *server) putCollection(ctx context.Context, in *struct {
 }
 
 func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name string, request tasks.IndexRequest) error {
+	if err := s.allowModels(request.Params); err != nil {
+		return err
+	}
 	if request.Source != "" {
 		if err := s.allow(request.Source); err != nil {
 			return err

@@ -1,0 +1,9 @@
+//go:build !(linux || darwin || windows) || !(amd64 || arm64) || noonnx
+
+package onnxruntime
+
+func findSymbol(string, string) (uintptr, error) { return 0, errStaticBuild }
+
+func callC(uintptr, ...uintptr) uintptr { panic(errStaticBuild) }
+
+func cPath(name string) *byte { return cString(name) }
