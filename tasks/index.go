@@ -67,9 +67,12 @@ func (r IndexRequest) Validate() error {
 type IndexResult struct {
 	Indexed   int `json:"indexed" doc:"Images that were downloaded and signed."`
 	Unchanged int `json:"unchanged" doc:"Images that needed no work."`
+	Moved     int `json:"moved" doc:"Images that were found under another key, and kept their signatures and attributes."`
 	Removed   int `json:"removed" doc:"Images that are no longer in the source."`
 	Skipped   int `json:"skipped" doc:"Objects that are not usable images, whenever that was found."`
 	Excluded  int `json:"excluded" doc:"Objects in bins, system folders or tidy's place, and those that the patterns leave out."`
+
+	Unread int `json:"unread,omitempty" doc:"Unchanged images that cannot be read now, and so lack a method that was added or changed since they were signed."`
 
 	Fitted     []string `json:"fitted,omitempty" doc:"The methods whose models were fitted."`
 	Repaired   []string `json:"repaired,omitempty" doc:"The damaged objects that were replaced."`

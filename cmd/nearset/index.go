@@ -45,7 +45,7 @@ func (c indexCommand) Run(a *app) error {
 		return err
 	}
 	return runJob(a, c.detachable, c.Name, request, func(job started, result tasks.IndexResult) error {
-		if len(c.Key) == 0 && result.Indexed+result.Unchanged+result.Skipped == 0 {
+		if len(c.Key) == 0 && result.Indexed+result.Unchanged+result.Moved+result.Skipped == 0 {
 			note("The source is empty. If it should not be, check its spelling: a prefix stands for a whole folder.")
 		}
 		return show(a, struct {
@@ -68,6 +68,12 @@ func describeIndexing(name string, r tasks.IndexResult) string {
 	text := fmt.Sprintf("%s: %d indexed, %d unchanged, %d removed, %d skipped", name, r.Indexed, r.Unchanged, r.Removed, r.Skipped)
 	if r.Skipped > 0 {
 		text += fmt.Sprintf(" (`nearset skipped %s` says why)", name)
+	}
+	if r.Moved > 0 {
+		text += fmt.Sprintf(", %d moved", r.Moved)
+	}
+	if r.Unread > 0 {
+		text += fmt.Sprintf("; %d cannot be read now, and keep only the signatures that they had", r.Unread)
 	}
 	if len(r.Repaired) > 0 {
 		text += "; repaired " + strings.Join(r.Repaired, ", ")

@@ -36,6 +36,7 @@ func workerMemory(b *bench) {
 		r := real.row(i)
 		r.Width, r.Height = img.Bounds().Dx(), img.Bounds().Dy()
 		r.Signatures = append(r.Signatures, sketch.Make(picture.FromImage(img, sketch.Side)))
+		r.Signatures = append(r.Signatures, real.builtins[0][1:]...)
 		return r
 	})
 

@@ -38,7 +38,7 @@ func (s site) besideListing(source storage.Bucket, what string) {
 	s.publish("c", source.Location().String(), len(objects), func(i int) index.Row {
 		r := real.row(i)
 		r.Key, r.Version = objects[i].Key, objects[i].Version
-		r.Signatures = append(r.Signatures, real.sketches[i%len(real.sketches)])
+		r.Signatures = append(r.Signatures, real.builtins[i%len(real.builtins)]...)
 		return r
 	})
 

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -20,9 +19,10 @@ import (
 
 // realIndex is Wang as the binary indexes it by default.
 type realIndex struct {
-	columns           []index.Column // the default method's, and the sketches
-	model             []byte
-	vectors, sketches [][]byte
+	columns  []index.Column // the default method's, and the built-in ones
+	model    []byte
+	vectors  [][]byte
+	builtins [][][]byte // by image, the values of the columns after the first, sketches first
 }
 
 func (s site) resources() *process.Resources { return process.New(s.store, 1, process.DefaultMemory) }
@@ -41,7 +41,11 @@ func (b *bench) realIndex() *realIndex {
 	check(err)
 	for row := range n {
 		r.vectors = append(r.vectors, must(snapshot.Signature(b.ctx, r.columns[0], row)))
-		r.sketches = append(r.sketches, must(snapshot.Signature(b.ctx, measure.Sketches, row)))
+		var values [][]byte
+		for _, column := range r.columns[1:] {
+			values = append(values, must(snapshot.Signature(b.ctx, column, row)))
+		}
+		r.builtins = append(r.builtins, values)
 	}
 	b.real = r
 	return r
@@ -65,7 +69,7 @@ func (r *realIndex) row(i int) index.Row {
 		vector[d] = byte(int8(max(-127, min(127, math.Round(gain*value)))))
 	}
 	sum := sha256.Sum256(vector)
-	entry := index.Entry{Key: keyOf(i), Version: hex.EncodeToString(sum[16:]), Size: 30_000, Width: 384, Height: 256, Digest: index.Digest(sum[:16])}
+	entry := index.Entry{ID: index.FirstID(1) + index.ID(i), Key: keyOf(i), Version: hex.EncodeToString(sum[16:]), Size: 30_000, Width: 384, Height: 256, Digest: index.Digest(sum[:16])}
 	return index.Row{Entry: entry, Signatures: [][]byte{vector}}
 }
 

@@ -80,8 +80,8 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		store := t.TempDir()
 		sh, source := indexed(t, store, 3)
 		newer := glob(t, store, pattern)[0]
-		rewrite(t, newer, func([]byte) []byte { return []byte(`{"format": 2, "sha256": {"of": "another shape"}}`) })
-		refusal := []string{strings.TrimPrefix(newer, store+"/") + " is in format 2", "upgrade nearset"}
+		rewrite(t, newer, func([]byte) []byte { return []byte(`{"format": 3, "sha256": {"of": "another shape"}}`) })
+		refusal := []string{strings.TrimPrefix(newer, store+"/") + " is in format 3", "upgrade nearset"}
 		bucket, err := storage.Open(storage.Location{Path: store})
 		check(t, err)
 		contents := func() map[string][]byte {

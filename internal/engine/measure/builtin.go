@@ -5,13 +5,22 @@ import (
 
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/quality"
 	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-// Sketches is the column that duplicates are found with.
-var Sketches = builtinColumn("sketch", sketch.Revision)
+var (
+	// Sketches is the column that duplicates are found with.
+	Sketches = builtinColumn("sketch", sketch.Revision)
+
+	// Facts is the column of what each file says about itself. ReadFacts reads it.
+	Facts = builtinColumn("facts", 1)
+
+	// Quality is the column of each picture's exposure and sharpness.
+	Quality = builtinColumn("quality", quality.Revision)
+)
 
 // Builtin is a column that every index has, and that cannot be searched with.
 type Builtin struct {
@@ -28,6 +37,8 @@ type Builtin struct {
 // here, or whose revision has changed.
 var Builtins = []Builtin{
 	fromPicture(Sketches, sketch.Side, sketch.Make),
+	fromPicture(Quality, quality.Side, quality.Make),
+	{Column: Facts, Make: encodeFacts},
 }
 
 func builtinColumn(name string, revision int) index.Column {
@@ -39,7 +50,18 @@ func fromPicture(column index.Column, side int, describe func(*picture.Picture) 
 	return Builtin{Column: column, Scale: scale, Make: func(image *source.Image) []byte { return describe(image.Pictures[scale]) }}
 }
 
+func encodeFacts(image *source.Image) []byte {
+	data, _ := image.Facts.MarshalBinary() // it never fails
+	return data
+}
+
+// ReadFacts reads a value of the column Facts. An image has none until format 1 is upgraded.
+func ReadFacts(stored []byte) (facts picture.Facts, ok bool) {
+	ok = len(stored) > 0 && facts.UnmarshalBinary(stored) == nil
+	return facts, ok
+}
+
 // IsMethod reports whether a column can be searched with.
 func IsMethod(column index.Column) bool {
-	return !slices.ContainsFunc(Builtins, func(b Builtin) bool { return b.Column.Method == column.Method })
+	return column.ID != index.Attributes.ID && !slices.ContainsFunc(Builtins, func(b Builtin) bool { return b.Column.Method == column.Method })
 }

@@ -63,11 +63,13 @@ func Of(ctx context.Context, x index.Index, column index.Column) (Measure, error
 		return Measure{}, problem.Conflict("collection %s has revision %d of %s, and this nearset has revision %d; run one version of nearset everywhere, and reindex",
 			x.Collection(), column.Revision, column.Method, definition.Revision)
 	}
+	key := fmt.Sprint(column.ID, params)
 	var bytes int64
 	if column.Model != nil {
+		key += column.Model.SHA256 // an imported column keeps its ID
 		bytes = modelExpansion * column.Model.Size
 	}
-	built, err := index.Cached(ctx, x, fmt.Sprint(column.ID, params), bytes, func() (method.Method, error) {
+	built, err := index.Cached(ctx, x, key, bytes, func() (method.Method, error) {
 		if column.Model == nil {
 			return definition.New(params, nil)
 		}

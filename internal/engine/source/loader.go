@@ -66,6 +66,7 @@ func (l *Loader) Open(ctx context.Context, name string) (Source, error) {
 type Image struct {
 	Width, Height int
 	Digest        [16]byte // the first half of the file's SHA-256
+	Facts         picture.Facts
 	Pictures      map[picture.Scale]*picture.Picture
 }
 
@@ -117,6 +118,7 @@ func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region
 			}
 			image.Pictures[scale] = pic
 		}
+		image.Facts = file.Facts()
 		return image, nil
 	})
 }

@@ -84,9 +84,8 @@ func (s *site) expect(ahead time.Duration, want ...tasks.State) []tasks.Job {
 func (s *site) keys(name string) (keys []string) {
 	snapshot, err := s.Resources.Indexes.Of(name).Snapshot(s.t.Context())
 	harness.Check(s.t, err)
-	for row := range snapshot.Len() {
-		keys = append(keys, snapshot.Key(row))
-	}
+	keys, err = snapshot.Keys(s.t.Context(), 0, snapshot.Len())
+	harness.Check(s.t, err)
 	return keys
 }
 

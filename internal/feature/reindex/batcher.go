@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -23,18 +24,45 @@ type batcher struct {
 	group  *runner.Group
 	seen   int // objects listed
 
-	batch   []item
-	bytes   int64
-	spawned int // objects
-	layer   index.Layer
+	nextID index.ID
+
+	batch    []item
+	segments map[*index.Segment]int // those that the batch refers to, numbered
+	bytes    int64                  // that it may have to read
+	spawned  int                    // objects
+	layer    index.Layer
 }
 
-func (b *batcher) add(ctx context.Context, listed item) error {
-	b.batch, b.bytes = append(b.batch, listed), b.bytes+listed.Size
-	if len(b.batch) < max(firstBatch, min(b.spawned/2, batchSignatures/len(b.update.columns))) && b.bytes < batchBytes {
+func (b *batcher) add(ctx context.Context, listed change) error {
+	next := item{Object: listed.Object, ID: b.nextID, Same: listed.same, Misnamed: listed.misnamed}
+	b.nextID++
+	if listed.before.State != index.Removed {
+		next.Before = b.refer(listed.before.at)
+	}
+	if listed.movedFrom != nil {
+		next.MovedFrom = b.refer(listed.movedFrom.at)
+	}
+	b.batch = append(b.batch, next)
+	if !listed.same || b.update.adds || b.update.job.request.Full {
+		b.bytes += listed.Size
+	}
+	methods := max(1, len(b.update.computed)-len(measure.Builtins))
+	if len(b.batch) < max(firstBatch, min(b.spawned/2, batchSignatures/(methods+1))) && b.bytes < batchBytes {
 		return nil
 	}
 	return b.flush(ctx)
+}
+
+func (b *batcher) refer(at index.Location) *storedAt {
+	if b.segments == nil {
+		b.segments = map[*index.Segment]int{}
+	}
+	number, known := b.segments[at.Segment]
+	if !known {
+		number = len(b.segments)
+		b.segments[at.Segment] = number
+	}
+	return &storedAt{Segment: number, Row: at.Row}
 }
 
 func (b *batcher) flush(ctx context.Context) error {
@@ -42,16 +70,23 @@ func (b *batcher) flush(ctx context.Context) error {
 		return nil
 	}
 	u, j := b.update, b.update.job
-	input := signInput{Collection: j.collection.Name, Source: j.collection.Source, Images: b.batch, Columns: u.columns, Added: u.added}
-	b.spawned += len(b.batch)
-	b.batch, b.bytes = nil, 0
+	input := signInput{
+		Collection: j.collection.Name, Source: j.collection.Source, Images: b.batch, Columns: u.columns,
+		Segments: make([]index.Segment, len(b.segments)), Full: j.request.Full, Forgotten: u.forgotten,
+	}
+	for segment, number := range b.segments {
+		input.Segments[number] = *segment
+	}
+	objects := len(b.batch)
+	b.spawned += objects
+	b.batch, b.segments, b.bytes = nil, nil, 0
 	return runner.Spawn(ctx, b.group, signPart, input, func(output signOutput) error {
-		b.layer = append(b.layer, output.Segment)
-		u.result.Indexed += output.Indexed
-		u.result.Skipped += output.Skipped
-		u.denied += output.Denied
-		j.run.Advance(int64(output.Segment.Rows))
-		return nil
+		if output.Segment.Rows > 0 {
+			b.layer = append(b.layer, output.Segment)
+			j.written = append(j.written, output.Segment.Refs()...)
+		}
+		j.run.Advance(int64(objects))
+		return u.count(output.Outcomes)
 	})
 }
 
@@ -64,6 +99,7 @@ func (b *batcher) endLayer(ctx context.Context) error {
 		return err
 	}
 	slices.SortFunc(b.layer, func(a, b index.Segment) int { return cmp.Compare(a.First, b.First) })
-	b.update.fresh, b.layer = append(b.update.fresh, b.layer), nil
+	b.update.fresh = append(b.update.fresh, b.layer)
+	b.layer = nil
 	return nil
 }

@@ -49,7 +49,7 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 	if len(unfitted) > 0 {
 		err = j.fitModels(ctx, columns, unfitted)
 	}
-	return append(columns, measure.Sketches), fitted, err
+	return columns, fitted, err
 }
 
 // withCheapMethod makes sure that there is a method to draw shortlists with.
@@ -102,7 +102,7 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 		input.Sample, input.Labels = samplers[i].sample()
 		err := runner.Spawn(ctx, group, fitPart, input, func(model index.Ref) error {
 			columns[c] = measure.NewColumn(definition, params, &index.Model{Ref: model, Labels: j.labelSum(definition), FittedOn: objects})
-			j.scrap = append(j.scrap, model)
+			j.written = append(j.written, model)
 			j.run.Advance(1)
 			return nil
 		})

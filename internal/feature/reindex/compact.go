@@ -20,11 +20,7 @@ func (j *job) compact(ctx context.Context, u *update) ([]index.Layer, error) {
 	if len(u.fresh) == 0 {
 		return u.base.Layers, nil
 	}
-	keepAtMost := len(u.base.Layers)
-	if len(u.added) > 0 {
-		keepAtMost = 0 // every image must end up with all its signatures in one row
-	}
-	keep, merges := index.PlanCompaction(slices.Concat(u.base.Layers, u.fresh), index.IDs(u.columns), keepAtMost)
+	keep, merges := index.PlanCompaction(slices.Concat(u.base.Layers, u.fresh), index.IDs(u.columns), len(u.base.Layers))
 
 	j.run.Phase("compacting")
 	group := u.batches.group
@@ -44,9 +40,6 @@ func (j *job) compact(ctx context.Context, u *update) ([]index.Layer, error) {
 	}
 	if err := group.Wait(ctx); err != nil {
 		return nil, err
-	}
-	for _, segment := range slices.Concat(u.fresh...) {
-		j.scrap = append(j.scrap, segment.Refs()...)
 	}
 	layers := slices.Clone(u.base.Layers[:keep])
 	if merged := slices.Concat(pieces...); len(merged) > 0 {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/catalog"
@@ -28,6 +29,7 @@ func Register(rt *runner.Runtime, resources *process.Resources) {
 	runner.HandleJob(rt, handlers.coordinate)
 	runner.HandlePart(rt, fitPart, handlers.fit)
 	runner.HandlePart(rt, signPart, handlers.sign)
+	runner.HandlePart(rt, digestPart, handlers.digest)
 	runner.HandlePart(rt, mergePart, handlers.merge)
 }
 
@@ -43,8 +45,9 @@ type job struct {
 	source     source.Source
 	listing    *listing
 
-	outgrown []string    // the methods that were found to need a new model
-	scrap    []index.Ref // all the data that the job's parts wrote
+	outgrown   []string    // the methods that were found to need a new model
+	keepModels bool        // even so, since an image cannot be read for a new one
+	written    []index.Ref // all the data that the job's parts wrote
 }
 
 func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
@@ -64,6 +67,9 @@ func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks
 		result, err := j.attempt(ctx)
 		switch {
 		case errors.Is(err, errOutgrown):
+		case errors.Is(err, errUnread):
+			j.outgrown = nil
+			j.keepModels = true
 		case index.IsDamage(err) && damages < 3:
 			// The next attempt leaves the object out, and no receipt may bring it back.
 			damages++
@@ -136,42 +142,39 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 		return result, err
 	}
 	if base.Job == j.run.ID && len(damaged) == 0 {
-		j.tidy(ctx)
+		j.collectGarbage(ctx, false)
 		err := json.Unmarshal(base.Result, &result)
 		return result, err
 	}
-	published := base
-	if j.request.Full || base.Source != j.collection.Source {
-		base = index.Manifest{Generation: base.Generation}
-	}
 
-	next := index.Manifest{Generation: base.Generation + 1, Job: j.run.ID, Source: j.collection.Source}
-	columns, fitted, err := j.columns(ctx, base)
+	update, err := j.update(ctx, base, len(damaged) > 0)
 	if err != nil {
 		return result, err
 	}
-	update := newUpdate(j, base, columns)
-	if len(j.request.Keys) > 0 && len(update.added) == 0 && len(damaged) == 0 {
-		err = update.ofKeys(ctx, j.request.Keys)
-	} else {
-		err = update.ofSource(ctx)
-	}
-	if err != nil {
-		return result, err
-	}
+	next := base.Next(j.run.ID)
+	next.Source = j.collection.Source
 	next.Images, next.Skipped = update.images, update.skipped
-	if next.Images == 0 && update.denied > 0 {
-		denial := problem.Forbidden("reading the objects of %s is not permitted; grant s3:GetObject on them, or read access to the files", next.Source)
-		return result, errors.Join(denial, j.writer.ForgetParts(ctx))
-	}
 	next.Columns = update.agedColumns()
 	if next.Layers, err = j.compact(ctx, update); err != nil {
 		return result, err
 	}
+	if len(damaged) > 0 {
+		if next, err = j.writer.RestoreGiven(ctx, next); err != nil {
+			return result, err
+		}
+	}
+	erase := next.ErasureDue(time.Now())
+	if erase {
+		j.run.Phase("erasing what was removed")
+		if next, err = j.writer.EraseHidden(ctx, next); err != nil {
+			return result, err
+		}
+	}
 
 	result = update.result
-	result.Fitted, result.Repaired, result.Generation = fitted, damaged, base.Generation
-	if len(damaged) > 0 || len(update.fresh) > 0 || !describesAlike(published, next) {
+	result.Repaired = damaged
+	result.Generation = base.Generation
+	if len(damaged) > 0 || len(update.fresh) > 0 || erase || !describesAlike(base, next) {
 		j.run.Phase("publishing")
 		result.Generation = next.Generation
 		if next.Result, err = json.Marshal(result); err != nil {
@@ -181,17 +184,48 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 			return result, err
 		}
 	}
-	j.tidy(context.WithoutCancel(ctx))
+	j.collectGarbage(context.WithoutCancel(ctx), erase)
 	return result, nil
+}
+
+// update fits the models that are needed, and has every row made that base lacks.
+func (j *job) update(ctx context.Context, base index.Manifest, repairing bool) (*update, error) {
+	models := base
+	if j.request.Full {
+		models = index.Manifest{}
+	}
+	columns, fitted, err := j.columns(ctx, models)
+	if err != nil {
+		return nil, err
+	}
+	for _, builtin := range measure.Builtins {
+		columns = append(columns, builtin.Column)
+	}
+	u := newUpdate(j, base, append(columns, base.GivenColumns()...))
+	u.result.Fitted = fitted
+	if len(j.request.Keys) > 0 && !u.adds && !u.sourceMoved() && !repairing {
+		err = u.ofKeys(ctx, j.request.Keys)
+	} else {
+		err = u.ofSource(ctx)
+	}
+	if err == nil && u.images == 0 && u.denied > 0 {
+		denial := problem.Forbidden("reading the objects of %s is not permitted; grant s3:GetObject on them, or read access to the files", j.collection.Source)
+		err = errors.Join(denial, j.writer.ForgetParts(ctx))
+	}
+	return u, err
 }
 
 func describesAlike(a, b index.Manifest) bool {
 	return a.Source == b.Source && a.Images == b.Images && a.Skipped == b.Skipped && slices.EqualFunc(a.Columns, b.Columns, index.Column.Equal)
 }
 
-// tidy cannot fail the job, whose work is published; the next job tidies again.
-func (j *job) tidy(ctx context.Context) {
-	if err := errors.Join(j.writer.Repaired(ctx), j.writer.Collect(ctx, j.scrap)); err != nil {
+// collectGarbage cannot fail the job, whose work is published; the next job collects again.
+func (j *job) collectGarbage(ctx context.Context, erased bool) {
+	collect := j.writer.Collect
+	if erased {
+		collect = j.writer.CollectErased
+	}
+	if err := errors.Join(j.writer.Repaired(ctx), collect(ctx, j.written)); err != nil {
 		j.run.Log().Warn("cannot collect old generations", "error", err)
 	}
 }

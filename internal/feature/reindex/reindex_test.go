@@ -212,7 +212,7 @@ func TestAnotherSourceNeedsFull(t *testing.T) {
 		t.Fatalf("another source gave %v", err)
 	}
 	request.Full = true
-	wantCounts(t, s.Index(t, "c", request), 2, 0, 0, 0)
+	wantCounts(t, s.Index(t, "c", request), 2, 0, 1, 0)
 }
 
 func TestEveryDamagedObjectIsNamedAndRepaired(t *testing.T) {

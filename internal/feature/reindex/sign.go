@@ -2,19 +2,13 @@ package reindex
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/source"
-	"github.com/nearset-search/nearset/internal/imaging/picture"
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/job/runner"
-	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -26,123 +20,116 @@ var objectsSigned = promauto.NewCounterVec(prometheus.CounterOpts{
 }, []string{"outcome"})
 
 type signInput struct {
-	Collection string         `json:"collection"`
-	Source     string         `json:"source"`
-	Images     []item         `json:"images"`
-	Columns    []index.Column `json:"columns"`
-	Added      []string       `json:"added_columns,omitempty"`
+	Collection string          `json:"collection"`
+	Source     string          `json:"source"`
+	Images     []item          `json:"images"`
+	Columns    []index.Column  `json:"columns"`
+	Segments   []index.Segment `json:"segments,omitempty"`  // those that the items refer to
+	Full       bool            `json:"full,omitempty"`      // sign again whatever can be read
+	Forgotten  int             `json:"forgotten,omitempty"` // how many contents may not be indexed
 }
 
-// item is an object to sign.
+// item is an object that needs a new row.
 type item struct {
 	source.Object
 
-	// Known says that the index has this version, so that only the added columns are wanted.
-	Known bool `json:"known,omitempty"`
+	// ID is the image's if its content is new.
+	ID index.ID `json:"id"`
+
+	// Before is the row that its key had, and MovedFrom the row that it had under another.
+	Before    *storedAt `json:"before,omitempty"`
+	MovedFrom *storedAt `json:"moved_from,omitempty"`
+
+	// Same says that the listed version is known to have the content of that earlier row.
+	Same bool `json:"same,omitempty"`
 
 	// Misnamed says that Key stands for one that is not text, and cannot be fetched.
 	Misnamed bool `json:"misnamed,omitempty"`
 }
 
+// storedAt is a row of one of a signInput's Segments.
+type storedAt struct {
+	Segment int `json:"segment"`
+	Row     int `json:"row"`
+}
+
+// outcome is what became of an item.
+type outcome string
+
+const (
+	indexed   outcome = "indexed"
+	unchanged outcome = "unchanged"
+	moved     outcome = "moved"
+	unread    outcome = "unread" // it stays, but could not be read for a signature that it needs
+	skipped   outcome = "skipped"
+	denied    outcome = "denied" // skipped, because it cannot be read
+	forgotten outcome = "forgotten"
+)
+
 type signOutput struct {
-	Indexed int           `json:"indexed"`
-	Skipped int           `json:"skipped"`
-	Denied  int           `json:"denied,omitempty"`
-	Segment index.Segment `json:"segment"`
-}
-
-// signer makes one column's signatures.
-type signer struct {
-	scale picture.Scale
-	sign  func(context.Context, []*picture.Picture) ([][]byte, error)
-	added bool
-}
-
-func signSketches(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
-	return method.SignEach(ctx, pictures, sketch.Make)
+	Outcomes map[outcome]int `json:"outcomes"`
+	Segment  index.Segment   `json:"segment"` // with no rows if there are none
 }
 
 func (h handlers) sign(ctx context.Context, input signInput) (output signOutput, err error) {
 	x := h.Indexes.Of(input.Collection)
-	images, err := h.Loader.Open(ctx, input.Source)
+	s, err := h.newSigner(ctx, x, input)
 	if err != nil {
 		return output, err
 	}
-	signers := make([]signer, len(input.Columns))
-	for c, column := range input.Columns {
-		signers[c] = signer{scale: picture.Longer(sketch.Side), sign: signSketches, added: slices.Contains(input.Added, column.ID)}
-		if column.ID != measure.Sketches.ID {
-			chosen, err := measure.Of(ctx, x, column)
-			if err != nil {
-				return output, err
-			}
-			signers[c].scale, signers[c].sign = chosen.Scale(), chosen.Sign
-		}
+	earlier, err := earlierRows(ctx, x, input)
+	if err != nil {
+		return output, err
 	}
-
-	rows, denied := make([]index.Row, len(input.Images)), make([]bool, len(input.Images))
-	err = images.Each(ctx, len(rows), func(ctx context.Context, i int) (err error) {
-		rows[i], err = h.signImage(ctx, images, input.Images[i], signers)
-		unusable, ok := errors.AsType[*source.Unusable](err)
-		if !ok {
-			return err
-		}
-		rows[i].State, rows[i].Reason, denied[i] = index.Skipped, strings.ToValidUTF8(unusable.Reason, "?"), unusable.Denied
-		if unusable.Passing {
-			rows[i].State = index.Postponed
-		}
-		return nil
+	rows := make([]index.Row, len(input.Images))
+	outcomes := make([]outcome, len(rows))
+	err = s.images.Each(ctx, len(rows), func(ctx context.Context, i int) (err error) {
+		rows[i], outcomes[i], err = s.row(ctx, input.Images[i], earlier[i])
+		return err
 	})
 	if err != nil {
 		return output, err
 	}
-	for i, row := range rows {
-		if row.State == index.Image {
-			output.Indexed++
-		} else if output.Skipped++; denied[i] {
-			output.Denied++
-		}
+	output.Outcomes = map[outcome]int{}
+	for _, result := range outcomes {
+		output.Outcomes[result]++
 	}
-	objectsSigned.WithLabelValues("indexed").Add(float64(output.Indexed))
-	objectsSigned.WithLabelValues("skipped").Add(float64(output.Skipped))
-	output.Segment, err = x.WriteSegment(ctx, index.IDs(input.Columns), rows)
+	objectsSigned.WithLabelValues("indexed").Add(float64(output.Outcomes[indexed]))
+	objectsSigned.WithLabelValues("skipped").Add(float64(output.Outcomes[skipped] + output.Outcomes[denied]))
+
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Key == "" })
+	if len(rows) > 0 {
+		output.Segment, err = x.WriteSegment(ctx, index.IDs(input.Columns), rows)
+	}
 	return output, err
 }
 
-// signImage returns a row that names the object, even with an error.
-func (h handlers) signImage(ctx context.Context, images source.Source, listed item, signers []signer) (index.Row, error) {
-	if listed.Misnamed {
-		return index.Row{Entry: index.Entry{Key: listed.Key, Version: listed.Version}}, &source.Unusable{Reason: "its name is not UTF-8 text; rename it"}
-	}
-	wanted := func(s signer, now source.Object) bool {
-		return s.added || !listed.Known || now.Version != listed.Version
-	}
-	image, now, err := images.Load(ctx, listed.Object, func(now source.Object) (scales []picture.Scale) {
-		for _, s := range signers {
-			if wanted(s, now) && !slices.Contains(scales, s.scale) {
-				scales = append(scales, s.scale)
+// earlierRows returns for each item the row that it takes values over from, which is Removed
+// if there is none. An image that is moved onto a key keeps the key's attributes if it has none.
+func earlierRows(ctx context.Context, x index.Index, input signInput) ([]index.Row, error) {
+	var locations []index.Location
+	var owners []int
+	for i, listed := range input.Images {
+		for _, at := range []*storedAt{listed.Before, listed.MovedFrom} {
+			if at != nil {
+				locations = append(locations, index.Location{Segment: &input.Segments[at.Segment], Row: at.Row})
+				owners = append(owners, i)
 			}
 		}
-		return scales
-	})
-	row := index.Row{Entry: index.Entry{Key: now.Key, Version: now.Version, Size: now.Size}}
+	}
+	stored, err := x.ReadRows(ctx, locations, index.IDs(input.Columns))
 	if err != nil {
-		return row, err
+		return nil, err
 	}
-	row.Width, row.Height, row.Digest = image.Width, image.Height, image.Digest
-	row.Signatures, err = source.Isolate(ctx, h.Loader, 0, func() ([][]byte, error) {
-		signatures := make([][]byte, len(signers))
-		for c, s := range signers {
-			if !wanted(s, now) {
-				continue
+	none := index.Row{Entry: index.Entry{State: index.Removed}, Signatures: make([][]byte, len(input.Columns))}
+	earlier := slices.Repeat([]index.Row{none}, len(input.Images))
+	for i, row := range stored {
+		for c, column := range input.Columns {
+			if column.Given == index.GivenToKey && len(row.Signatures[c]) == 0 {
+				row.Signatures[c] = earlier[owners[i]].Signatures[c]
 			}
-			batch, err := s.sign(ctx, []*picture.Picture{image.Pictures[s.scale]})
-			if err != nil {
-				return nil, err
-			}
-			signatures[c] = batch[0]
 		}
-		return signatures, nil
-	})
-	return row, err
+		earlier[owners[i]] = row
+	}
+	return earlier, nil
 }

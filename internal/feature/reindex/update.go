@@ -9,38 +9,74 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// manyImages are too many to drop just because their folder is empty.
-const manyImages = 20
-
 // update compares a source with a generation, and has the difference signed.
 type update struct {
-	job     *job
-	base    index.Manifest
-	columns []index.Column
-	added   []string // the IDs of the columns that base lacks
+	job      *job
+	base     index.Manifest
+	columns  []index.Column
+	computed []string // the IDs of the columns that users did not give
+	adds     bool     // base lacks one of them
 
-	batches *batcher
-	late    []item // out of order, as a name may be once it is escaped
-	gone    []string
-	newKeys int
+	batches   *batcher
+	held      []*change // until the listing has ended: out of order, or perhaps moved
+	gone      []*stored // in key order
+	sizes     sizeFilter
+	newKeys   int
+	resized   int // images whose keys now have files of another size
+	forgotten int // contents that may not be indexed
 
 	fresh           []index.Layer // what the update has written
 	result          tasks.IndexResult
 	images, skipped int // in the next generation
 	denied          int
+	refused         int // objects with forgotten content
+}
+
+// stored is the newest entry of a key in the base. It is Removed if there is none.
+type stored struct {
+	index.Entry
+	at    index.Location
+	moved bool
+}
+
+var notStored = stored{Entry: index.Entry{State: index.Removed}}
+
+func storedAtCursor(cursor *index.Cursor) stored {
+	return stored{Entry: cursor.Entry(), at: cursor.Location()}
+}
+
+// isSettled reports whether the entry holds for as long as the content is the same. What
+// format 1 skipped, which has no fingerprint, is tried once more with today's decoders.
+func (s *stored) isSettled() bool {
+	return s.State == index.Image || (s.State == index.Skipped && s.Fingerprint != 0)
+}
+
+// change is a listed object that needs a new row. Its fields are those of an item.
+type change struct {
+	source.Object
+	before    stored
+	movedFrom *stored
+	same      bool
+	misnamed  bool
 }
 
 func newUpdate(j *job, base index.Manifest, columns []index.Column) *update {
 	u := &update{job: j, base: base.Keeping(index.IDs(columns)), columns: columns}
-	u.added = slices.DeleteFunc(index.IDs(columns), func(id string) bool { return slices.Contains(index.IDs(base.Columns), id) })
+	for _, column := range columns {
+		if column.Given == "" {
+			u.computed = append(u.computed, column.ID)
+			u.adds = u.adds || !slices.Contains(index.IDs(base.Columns), column.ID)
+		}
+	}
 	return u
 }
+
+func (u *update) sourceMoved() bool { return u.base.Source != u.job.collection.Source }
 
 // ofSource walks the listing and the index side by side. Nothing is removed until
 // the listing has ended well.
@@ -52,59 +88,74 @@ func (u *update) ofSource(ctx context.Context) error {
 	if err := cursor.Seek(""); err != nil {
 		return err
 	}
-	walk := walk{cursor: cursor, unlisted: map[string]index.Entry{}}
+	walk := walk{cursor: cursor, unlisted: map[string]stored{}}
 	highest := ""
 	for object, err := range u.job.listing.all(ctx, false) {
 		if err != nil {
 			return err
 		}
-		listed := asItem(object)
+		listed := asChange(object)
 		if listed.Key == highest {
 			continue
 		}
-		old, err := walk.to(listed.Key)
-		if err != nil {
+		if listed.before, err = walk.to(listed.Key); err != nil {
 			return err
 		}
-		if err := u.consider(ctx, listed, old, listed.Key > highest); err != nil {
+		if err := u.consider(ctx, listed, listed.Key > highest); err != nil {
 			return err
 		}
 		highest = max(highest, listed.Key)
-	}
-	if u.batches.seen == 0 && u.base.Images >= manyImages && u.job.source.IsFolder() {
-		return problem.Conflict("the folder %s is empty, as if its disk were not mounted; if the images are really gone, reindex with --full", u.base.Source)
 	}
 	if _, err := walk.to("\xff"); err != nil { // past all text
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(walk.unlisted)) {
-		u.remove(walk.unlisted[key])
+		old := walk.unlisted[key]
+		if u.job.listing.unreadable(key) && !u.job.listing.excludes(key) {
+			u.keepUnlisted(old)
+		} else {
+			u.gone = append(u.gone, &old)
+		}
 	}
+	u.result.Excluded = u.job.listing.omitted.Excluded
 	return u.finish(ctx)
+}
+
+// keepUnlisted keeps an entry of a folder that could not be listed.
+func (u *update) keepUnlisted(old stored) {
+	if u.lacksAColumn(old) {
+		object := source.Object{Key: old.Key, Size: old.Size, Version: old.Version, Access: old.Access, Modified: old.Modified}
+		u.held = append(u.held, &change{Object: object, before: old, same: true})
+	} else {
+		u.countAsItIs(old)
+	}
 }
 
 // walk follows a listing through the index.
 type walk struct {
 	cursor   *index.Cursor
-	unlisted map[string]index.Entry // those that it has passed over
+	unlisted map[string]stored // those that it has passed over
 }
 
-// to returns the entry of a key, which is Removed if the index has none.
-func (w walk) to(key string) (index.Entry, error) {
+// to returns the entry of a key.
+func (w walk) to(key string) (stored, error) {
 	for w.cursor.Valid() {
-		entry := w.cursor.Entry()
+		entry := storedAtCursor(w.cursor)
 		if entry.Key > key {
 			break
 		}
 		if err := w.cursor.Next(); err != nil || entry.Key == key {
 			return entry, err
 		}
-		w.unlisted[entry.Key] = entry
+		if entry.State != index.Removed {
+			w.unlisted[entry.Key] = entry
+		}
 	}
 	entry, passed := w.unlisted[key]
-	if delete(w.unlisted, key); !passed {
-		entry.State = index.Removed
+	if !passed {
+		return notStored, nil
 	}
+	delete(w.unlisted, key)
 	return entry, nil
 }
 
@@ -124,123 +175,147 @@ func (u *update) ofKeys(ctx context.Context, keys []string) error {
 		if err := cursor.Seek(key); err != nil {
 			return err
 		}
-		old := index.Entry{State: index.Removed}
-		if cursor.Valid() && cursor.Entry().Key == key {
-			old = cursor.Entry()
+		old := notStored
+		if cursor.At(key) {
+			old = storedAtCursor(cursor)
 		}
 		if old.State == index.Image {
 			u.images--
 		} else if old.State != index.Removed {
 			u.skipped--
 		}
-		if object, ok := present[key]; !ok {
-			u.remove(old)
-		} else if err := u.consider(ctx, asItem(source.Listed(object)), old, true); err != nil {
-			return err
+		object, isPresent := present[key]
+		switch {
+		case !isPresent && old.State != index.Removed:
+			u.gone = append(u.gone, &old)
+		case isPresent && object.Version == "" && old.State == index.Image: // it could not be looked at
+			u.countAsItIs(old)
+		case isPresent:
+			listed := asChange(source.Listed(object))
+			listed.before = old
+			if err := u.consider(ctx, listed, false); err != nil {
+				return err
+			}
 		}
 	}
 	return u.finish(ctx)
 }
 
-// asItem spells a name that is not UTF-8, as a folder may hold, with escapes.
-func asItem(object source.Object) item {
+// asChange spells a name that is not UTF-8, as a folder may hold, with escapes.
+func asChange(object source.Object) change {
 	if utf8.ValidString(object.Key) {
-		return item{Object: object}
+		return change{Object: object}
 	}
 	object.Key = strings.Trim(fmt.Sprintf("%q", object.Key), `"`)
-	return item{Object: object, Misnamed: true}
+	return change{Object: object, misnamed: true}
 }
 
 func (u *update) begin(ctx context.Context, total int) error {
 	u.job.run.Begin("indexing", int64(total))
+	forgotten, err := u.job.writer.Forgotten(ctx)
+	if err != nil {
+		return err
+	}
+	u.forgotten = len(forgotten)
 	group, err := u.job.group(ctx)
-	u.batches = &batcher{update: u, group: group}
+	u.batches = &batcher{update: u, group: group, nextID: u.base.NextID()}
 	return err
 }
 
-// consider decides what a listed object needs, given its old entry.
-func (u *update) consider(ctx context.Context, listed item, old index.Entry, inOrder bool) error {
+// consider decides what a listed object needs. It has that done at once if it can.
+func (u *update) consider(ctx context.Context, listed change, inOrder bool) (err error) {
 	u.batches.seen++
 	u.job.run.Expect(int64(u.batches.seen))
-	same := old.Version == listed.Version && old.Version != ""
-	switch {
-	case same && old.State == index.Skipped:
-		u.result.Skipped++
+	old := listed.before
+	sameVersion := old.isSettled() && old.Version == listed.Version && old.Version != ""
+	if sameVersion && !u.job.request.Full && !u.lacksAColumn(old) {
+		u.countAsItIs(old)
 		u.job.run.Advance(1)
 		return nil
-	case same && old.State == index.Image && len(u.added) == 0:
-		u.result.Unchanged++
-		u.job.run.Advance(1)
-		return nil
-	case old.State == index.Removed:
-		if u.newKeys++; u.outgrowsModel() {
-			return errOutgrown
+	}
+	if old.isSettled() {
+		listed.same = sameVersion || onlyAccessChanged(old.Entry, listed.Object) || (u.sourceMoved() && copiedWithItsTime(old.Entry, listed.Object))
+	}
+	if old.State == index.Image && old.Size != listed.Size {
+		u.resized++
+	}
+	hold := !inOrder
+	if inOrder && listed.mayBeMove() {
+		if hold, err = u.mayHaveMoved(ctx, listed.Size); err != nil {
+			return err
 		}
 	}
-	listed.Known = same && old.State == index.Image
-	if !inOrder {
-		u.late = append(u.late, listed)
+	if hold {
+		u.held = append(u.held, new(listed))
 		return nil
+	}
+	return u.submit(ctx, listed)
+}
+
+func (u *update) lacksAColumn(old stored) bool {
+	return old.State == index.Image && (old.Incomplete || slices.ContainsFunc(u.computed, func(id string) bool {
+		_, has := old.at.Segment.Columns[id]
+		return !has
+	}))
+}
+
+func (u *update) countAsItIs(old stored) {
+	if old.State == index.Image {
+		u.result.Unchanged++
+	} else {
+		u.result.Skipped++
+	}
+}
+
+// submit has a row made. A move is not growth.
+func (u *update) submit(ctx context.Context, listed change) error {
+	if listed.before.State == index.Removed && listed.movedFrom == nil {
+		u.newKeys++
+		if u.outgrowsModel() {
+			return errOutgrown
+		}
 	}
 	return u.batches.add(ctx, listed)
 }
 
-func (u *update) remove(old index.Entry) {
-	if old.State != index.Removed {
-		u.gone = append(u.gone, old.Key)
+// count takes in what a part has done.
+func (u *update) count(outcomes map[outcome]int) error {
+	if outcomes[unread] > 0 && len(u.job.outgrown) > 0 {
+		return errUnread
 	}
-	if old.State == index.Image {
-		u.result.Removed++
-	}
-}
-
-// inherited returns the model of a column if an earlier job fitted it.
-func (u *update) inherited(column index.Column) *index.Model {
-	if old, _ := u.base.Column(column.Method); old.Model != column.Model {
-		return nil
-	}
-	return column.Model
-}
-
-func (u *update) outgrowsModel() (outgrown bool) {
-	for _, column := range u.columns {
-		if model := u.inherited(column); model != nil && outgrows(model, u.newKeys) {
-			u.job.outgrown, outgrown = append(u.job.outgrown, column.Method), true
-		}
-	}
-	return outgrown
-}
-
-// agedColumns returns the columns with the new keys counted against their models.
-func (u *update) agedColumns() []index.Column {
-	columns := slices.Clone(u.columns)
-	for c, column := range columns {
-		if model := u.inherited(column); model != nil {
-			columns[c].Model = new(*model)
-			columns[c].Model.Added += u.newKeys
-		}
-	}
-	return columns
+	u.result.Indexed += outcomes[indexed]
+	u.result.Unchanged += outcomes[unchanged] + outcomes[unread]
+	u.result.Unread += outcomes[unread]
+	u.result.Moved += outcomes[moved]
+	u.result.Skipped += outcomes[skipped] + outcomes[denied]
+	u.denied += outcomes[denied]
+	u.refused += outcomes[forgotten]
+	return nil
 }
 
 func (u *update) finish(ctx context.Context) error {
+	slices.SortStableFunc(u.held, func(a, b *change) int { return cmp.Compare(a.Key, b.Key) })
+	u.held = slices.CompactFunc(u.held, func(a, b *change) bool { return a.Key == b.Key })
+	if err := u.findMoves(ctx); err != nil {
+		return err
+	}
+	if err := u.checkRemovals(); err != nil {
+		return err
+	}
 	if err := u.batches.endLayer(ctx); err != nil {
 		return err
 	}
-	slices.SortFunc(u.late, func(a, b item) int { return cmp.Compare(a.Key, b.Key) })
-	for _, listed := range slices.CompactFunc(u.late, func(a, b item) bool { return a.Key == b.Key }) {
-		if err := u.batches.add(ctx, listed); err != nil {
+	for _, listed := range u.held {
+		if err := u.submit(ctx, *listed); err != nil {
 			return err
 		}
 	}
 	if err := u.batches.endLayer(ctx); err != nil {
 		return err
 	}
-	removals, err := u.job.writer.WriteRemovals(ctx, u.gone)
-	if len(removals) > 0 {
-		u.fresh = append(u.fresh, removals)
-	}
-	u.images += u.result.Indexed + u.result.Unchanged
+	u.result.Excluded += u.refused
+	u.newKeys = max(0, u.newKeys-u.refused)
+	u.images += u.result.Indexed + u.result.Unchanged + u.result.Moved
 	u.skipped += u.result.Skipped
-	return err
+	return u.writeRemovals(ctx)
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,7 +26,7 @@ func (s *server) imageRoutes(mux *http.ServeMux) {
 		Prefix string `query:"prefix" doc:"List only the keys that start with this."`
 	}) (*reply[ImagePage], error) {
 		return replyWith(index.Read(ctx, s.Resources.Indexes.Of(in.Name), func(snapshot *index.Snapshot) (ImagePage, error) {
-			return pageOfImages(snapshot, in.Prefix, in.Paging), nil
+			return pageOfImages(ctx, snapshot, in.Prefix, in.Paging)
 		}))
 	})
 
@@ -68,38 +69,69 @@ type Folder struct {
 	First  string `json:"first" doc:"The key of its first image."`
 }
 
-func pageOfImages(snapshot *index.Snapshot, prefix string, paging Paging) ImagePage {
-	from, to := snapshot.Range(prefix)
-	first := min(max(from, snapshot.Rank(paging.After+"\x00")), to)
-	page := ImagePage{Total: to - from, Offset: first - from}
+func pageOfImages(ctx context.Context, snapshot *index.Snapshot, prefix string, paging Paging) (page ImagePage, err error) {
+	from, to, err := snapshot.RowsWithPrefix(ctx, prefix)
+	if err != nil {
+		return page, err
+	}
+	first, err := snapshot.RowsBefore(ctx, paging.After+"\x00")
+	if err != nil {
+		return page, err
+	}
+	first = min(max(from, first), to)
+	page = ImagePage{Total: to - from, Offset: first - from}
 	if first == from {
-		page.Folders = foldersBelow(snapshot, prefix)
+		if page.Folders, err = foldersBelow(ctx, snapshot, prefix, from, to); err != nil {
+			return page, err
+		}
 	}
 	if before := first - paging.Limit - 1; before >= from {
-		page.Previous = snapshot.Key(before)
+		entry, err := snapshot.EntryAt(ctx, before)
+		if err != nil {
+			return page, err
+		}
+		page.Previous = entry.Key
 	}
-	for row := first; row < min(to, first+paging.Limit+1); row++ {
-		entry := snapshot.Entry(row)
+	for entry, err := range snapshot.Entries(ctx, first, min(to, first+paging.Limit+1)) {
+		if err != nil {
+			return page, err
+		}
 		page.Images = append(page.Images, Image{entry.Key, entry.Width, entry.Height, entry.Size})
 	}
 	page.Images, page.Page = cut(page.Images, paging, func(image Image) string { return image.Key })
-	return page
+	return page, nil
 }
 
-func foldersBelow(snapshot *index.Snapshot, prefix string) (folders []Folder) {
-	for row, end := snapshot.Range(prefix); row < end && len(folders) < maxFolders; {
-		key := snapshot.Key(row)
-		slash := strings.IndexByte(key[len(prefix):], '/')
-		if slash < 0 {
-			row++
-			continue
+// foldersBelow returns the first folders among the rows from ≤ row < to, whose keys start with prefix.
+func foldersBelow(ctx context.Context, snapshot *index.Snapshot, prefix string, from, to int) (folders []Folder, err error) {
+	for len(folders) < maxFolders {
+		row, key, err := firstInSubfolder(ctx, snapshot, prefix, from, to)
+		if err != nil || row == to {
+			return folders, err
 		}
-		folder := key[:len(prefix)+slash+1]
-		_, next := snapshot.Range(folder)
-		folders = append(folders, Folder{Prefix: folder, Images: next - row, First: key})
-		row = next
+		folder := key[:len(prefix)+strings.IndexByte(key[len(prefix):], '/')+1]
+		if _, from, err = snapshot.RowsWithPrefix(ctx, folder); err != nil {
+			return nil, err
+		}
+		folders = append(folders, Folder{Prefix: folder, Images: from - row, First: key})
 	}
-	return folders
+	return folders, nil
+}
+
+// firstInSubfolder finds the first of some rows whose key has a slash after prefix. With none, it returns to.
+func firstInSubfolder(ctx context.Context, snapshot *index.Snapshot, prefix string, from, to int) (row int, key string, err error) {
+	// Batches start small, because the next folder mostly begins where the last one ended.
+	for batch := 1; from < to; batch = min(2*batch, 1<<16) {
+		keys, err := snapshot.Keys(ctx, from, min(to, from+batch))
+		if err != nil {
+			return 0, "", err
+		}
+		if at := slices.IndexFunc(keys, func(key string) bool { return strings.Contains(key[len(prefix):], "/") }); at >= 0 {
+			return from + at, keys[at], nil
+		}
+		from += len(keys)
+	}
+	return to, "", nil
 }
 
 type thumbnailRequest struct {
@@ -122,13 +154,17 @@ func (in *thumbnailRequest) answer(ctx context.Context, maker *thumbnail.Maker, 
 	if err != nil {
 		return nil, err
 	}
+	entry, err := snapshot.EntryAt(ctx, row)
+	if err != nil {
+		return nil, err
+	}
 	out := &thumbnailReply{
 		Status: http.StatusNotModified, CacheControl: "private, no-cache",
-		ETag: `"` + thumbnail.Tag(snapshot.Entry(row), in.Side) + `"`,
+		ETag: `"` + thumbnail.Tag(entry, in.Side) + `"`,
 	}
 	if !strings.Contains(in.IfNoneMatch, out.ETag) {
 		out.Status, out.ContentType = http.StatusOK, "image/jpeg"
-		out.Body, err = maker.JPEG(ctx, snapshot, row, in.Side)
+		out.Body, err = maker.JPEG(ctx, snapshot, entry, in.Side)
 	}
 	return out, err
 }

@@ -32,9 +32,8 @@ func NewMaker(resources *process.Resources) *Maker {
 // Tag names a thumbnail by what it shows. Exact copies share it, whatever their keys.
 func Tag(entry index.Entry, side int) string { return fmt.Sprintf("%x-%d", entry.Digest, side) }
 
-// JPEG returns the image of a row, upright, and reduced until no side is over side.
-func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, row, side int) ([]byte, error) {
-	entry := snapshot.Entry(row)
+// JPEG returns the image of an entry, upright, and reduced until no side is over side.
+func (m *Maker) JPEG(ctx context.Context, snapshot *index.Snapshot, entry index.Entry, side int) ([]byte, error) {
 	return m.made.Load(ctx, Tag(entry, side), func() (file []byte, err error) {
 		err = m.resources.Original(ctx, snapshot, entry, func(ctx context.Context, original []byte) (err error) {
 			file, err = m.reduce(ctx, entry, original, min(side, max(entry.Width, entry.Height)))

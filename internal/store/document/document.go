@@ -15,7 +15,7 @@ import (
 
 // Format is the version of the stored format that this program writes, and the
 // newest that it reads.
-const Format = 1
+const Format = 2
 
 // MaxSize is the most that is read of any one stored object.
 const MaxSize = 2 << 30

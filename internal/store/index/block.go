@@ -7,7 +7,10 @@ import (
 	"slices"
 )
 
-const blockMagic = "NSB1"
+const (
+	blockMagic  = "NSB1"
+	blockHeader = 8 // the magic and the count
+)
 
 var errMalformed = errors.New("it is not a well-formed block")
 

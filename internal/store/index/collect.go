@@ -2,10 +2,8 @@ package index
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/collection"
 )
 
@@ -15,66 +13,127 @@ const (
 
 	// orphanGrace spares the data that a stopped job's last parts are still writing.
 	orphanGrace = time.Hour
+
+	// resumeTime is how long a job that has stopped can still go on from where it was.
+	// It must be short enough that a removed image's data is gone within a day.
+	resumeTime = 12 * time.Hour
 )
 
+// retention says what a collection of garbage spares besides the newest generation.
+type retention struct {
+	recent  bool // the generations within their readerGrace
+	pinned  bool
+	orphans bool // within their orphanGrace
+}
+
 // Collect deletes the receipts, the generations that nobody reads any more, and
-// the data that the others do not need. scrap is data that this writer wrote and
+// the data that the others do not need. written is data that this writer wrote and
 // may not have published.
-func (w *Writer) Collect(ctx context.Context, scrap []Ref) error {
+func (w *Writer) Collect(ctx context.Context, written []Ref) error {
+	return w.collect(ctx, retention{recent: true, pinned: true, orphans: true}, written)
+}
+
+// CollectErased is Collect after EraseHidden, which may have no other job soon after it.
+// It does not wait for searches, which start again on the newest generation.
+func (w *Writer) CollectErased(ctx context.Context, written []Ref) error {
+	return w.collect(ctx, retention{pinned: true, orphans: true}, written)
+}
+
+// collectBetweenJobs is Collect, unless a stopped index job may still resume from its receipts.
+func (w *Writer) collectBetweenJobs(ctx context.Context) error {
+	receipts, err := w.list(ctx, receiptFolder)
+	if err != nil {
+		return err
+	}
+	for _, receipt := range receipts {
+		if w.taken.Sub(receipt.Modified) < resumeTime {
+			return nil
+		}
+	}
+	return w.Collect(ctx, nil)
+}
+
+func (w *Writer) collect(ctx context.Context, spare retention, written []Ref) error {
 	// Receipts go first, so that none outlives the data that it names.
 	if err := w.ForgetParts(ctx); err != nil {
 		return err
 	}
-	needed, expired, freed, err := w.sortGenerations(ctx)
+	lasting, expired, err := w.sortGenerations(ctx, spare)
 	if err != nil {
 		return err
 	}
-	spent := map[string]bool{}
-	for _, ref := range append(freed, scrap...) {
-		spent[ref.SHA256] = true
+	needed, spent := map[string]bool{}, map[string]bool{}
+	for _, m := range lasting {
+		w.markObjects(m, needed)
 	}
-	data, err := w.list(ctx, dataFolder)
-	if err != nil {
-		return err
+	var expiredKeys []string
+	for _, m := range expired {
+		w.markObjects(m, spent)
+		expiredKeys = append(expiredKeys, w.key(manifestFolder, m.Name))
+	}
+	for _, ref := range written {
+		spent[w.key(dataFolder, ref.SHA256)] = true
 	}
 	var garbage []string
-	for _, object := range data {
-		if !needed[object.Key] && (spent[object.Key] || w.taken.Sub(object.Modified) > orphanGrace) {
-			garbage = append(garbage, w.key(dataFolder, object.Key))
+	for _, folder := range []string{dataFolder, backupFolder} {
+		objects, err := w.list(ctx, folder)
+		if err != nil {
+			return err
+		}
+		for _, object := range objects {
+			key := w.key(folder, object.Key)
+			youngOrphan := folder == dataFolder && !spent[key] && w.taken.Sub(object.Modified) <= orphanGrace
+			if needed[key] || (spare.orphans && youngOrphan) {
+				continue
+			}
+			garbage = append(garbage, key)
 		}
 	}
-	if err := w.deleteKeys(ctx, expired); err != nil {
+	if err := w.deleteKeys(ctx, expiredKeys); err != nil {
 		return err
 	}
 	return w.deleteKeys(ctx, garbage)
 }
 
-// sortGenerations returns the data that the lasting generations need, the keys of
-// the other manifests, and their data.
-func (w *Writer) sortGenerations(ctx context.Context) (needed map[string]bool, expired []string, freed []Ref, err error) {
+// markObjects adds the keys of a generation's data and backups to a set.
+func (x Index) markObjects(m Manifest, keys map[string]bool) {
+	for _, ref := range m.refs() {
+		keys[x.key(dataFolder, ref.SHA256)] = true
+	}
+	for _, layer := range m.Layers {
+		for _, segment := range layer {
+			keys[x.key(backupFolder, segment.Backup)] = true
+		}
+	}
+}
+
+// sortGenerations returns every generation with its Layers, as far as they can be read.
+func (w *Writer) sortGenerations(ctx context.Context, spare retention) (lasting, expired []Manifest, err error) {
 	manifests, err := w.manifests(ctx)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	pinned, err := w.pinned(ctx)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
-	needed = map[string]bool{}
 	for i, object := range manifests {
 		manifest, err := w.readManifest(ctx, object.Key)
-		if err != nil && (i == 0 || !IsDamage(err)) {
-			return nil, nil, nil, err
+		if err == nil {
+			manifest, err = w.withLayers(ctx, manifest)
 		}
-		if err == nil && (i == 0 || pinned[object.Key] || w.taken.Sub(manifests[i-1].Modified) < readerGrace) {
-			for _, ref := range manifest.refs() {
-				needed[ref.SHA256] = true
-			}
-			continue
+		switch {
+		case err != nil && (i == 0 || !IsDamage(err)):
+			return nil, nil, err
+		case err != nil:
+			expired = append(expired, manifest)
+		case i == 0, spare.pinned && pinned[object.Key], spare.recent && w.taken.Sub(manifests[i-1].Modified) < readerGrace:
+			lasting = append(lasting, manifest)
+		default:
+			expired = append(expired, manifest)
 		}
-		expired, freed = append(expired, w.key(manifestFolder, object.Key)), append(freed, manifest.refs()...)
 	}
-	return needed, expired, freed, nil
+	return lasting, expired, nil
 }
 
 // ForgetParts deletes the receipts, so that every part is done again.
@@ -110,20 +169,13 @@ func (x Index) Destroy(ctx context.Context) error {
 	if err := x.CheckFormat(ctx); err != nil {
 		return err
 	}
-	const patience = 2 * time.Second
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	contended := false
-	w, err := x.Lock(waiting, func() { contended = true })
-	if contended && errors.Is(err, context.DeadlineExceeded) {
-		return problem.Conflict("collection %s is being indexed; cancel that job or let it end, and try again", x.collection)
-	}
+	w, err := x.LockSoon(ctx, briefWait)
 	if err != nil {
 		return err
 	}
 	defer w.Unlock(ctx)
 	// In this order, a deletion that is cut short leaves a collection to delete again.
-	for _, folder := range []string{receiptFolder, manifestFolder, pinFolder, damageFolder, dataFolder} {
+	for _, folder := range []string{receiptFolder, manifestFolder, pinFolder, damageFolder, backupFolder, dataFolder, memoFolder, noteFolder} {
 		if err := w.empty(ctx, folder); err != nil {
 			return err
 		}

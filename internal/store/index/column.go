@@ -12,6 +12,7 @@ type Column struct {
 	Revision int               `json:"revision"`
 	Params   map[string]string `json:"params,omitempty"`
 	Model    *Model            `json:"model,omitempty"`
+	Given    Given             `json:"given,omitempty"`
 }
 
 // Model is what a method has learnt from the collection.
@@ -39,15 +40,10 @@ func IDs(columns []Column) []string {
 // Keeping returns the generation without any column but those that it has of ids.
 func (m Manifest) Keeping(ids []string) Manifest {
 	m.Columns = slices.DeleteFunc(slices.Clone(m.Columns), func(c Column) bool { return !slices.Contains(ids, c.ID) })
-	kept, layers := IDs(m.Columns), m.Layers
-	m.Layers = nil
-	for _, layer := range layers {
-		layer = slices.Clone(layer)
-		for i := range layer {
-			layer[i].Columns = maps.Clone(layer[i].Columns)
-			maps.DeleteFunc(layer[i].Columns, func(id string, _ Ref) bool { return !slices.Contains(kept, id) })
-		}
-		m.Layers = append(m.Layers, layer)
+	m.Layers = cloneLayers(m.Layers)
+	kept := IDs(m.Columns)
+	for _, segment := range slices.Concat(m.Layers...) {
+		maps.DeleteFunc(segment.Columns, func(id string, _ ColumnBlock) bool { return !slices.Contains(kept, id) })
 	}
 	return m
 }

@@ -44,7 +44,8 @@ func PlanCompaction(layers []Layer, columns []string, keepAtMost int) (keep int,
 			if i > 0 {
 				merges[len(merges)-1].To = segment.First
 			}
-			merges, load = append(merges, Merge{From: segment.First, Columns: columns, Bottom: keep == 0}), 0
+			merges = append(merges, Merge{From: segment.First, Columns: columns, Bottom: keep == 0})
+			load = 0
 		}
 		load += weight
 	}
@@ -60,7 +61,7 @@ func PlanCompaction(layers []Layer, columns []string, keepAtMost int) (keep int,
 
 // within returns the segments that may hold a key with from ≤ key < to.
 func (l Layer) within(from, to string) Layer {
-	first, _ := slices.BinarySearchFunc(l, from, func(s Segment, key string) int { return cmp.Compare(s.Last, key) })
+	first := l.reaching(from)
 	if to == "" {
 		return l[first:]
 	}
@@ -85,8 +86,7 @@ func (m Merge) Memory() (bytes int64) {
 	return bytes
 }
 
-// Merge does one piece of a compaction. An image that lacks a signature, as when
-// a column is being added, takes it from its next older entry.
+// Merge does one piece of a compaction.
 func (x Index) Merge(ctx context.Context, m Merge) (Layer, error) {
 	var refs []blockRef
 	for _, segment := range slices.Concat(m.Layers...) {
@@ -105,7 +105,7 @@ func (x Index) Merge(ctx context.Context, m Merge) (Layer, error) {
 	var pieces [][]Row
 	var bytes int
 	c := newCursor(m.Layers, func(ref blockRef) (Block, error) { return blocks[ref.SHA256], nil })
-	for range c.from(m.From) {
+	for range c.From(m.From) {
 		row := Row{Entry: c.Entry()}
 		if m.To != "" && row.Key >= m.To {
 			break
@@ -114,13 +114,15 @@ func (x Index) Merge(ctx context.Context, m Merge) (Layer, error) {
 			continue
 		}
 		if len(pieces) == 0 || len(pieces[len(pieces)-1]) == 2*segmentRows || bytes > 2*segmentBytes {
-			pieces, bytes = append(pieces, nil), 0
+			pieces = append(pieces, nil)
+			bytes = 0
 		}
-		if row.State == Image {
-			for _, id := range m.Columns {
-				signature := newestSignature(c.holders, id, blocks)
-				row.Signatures = append(row.Signatures, signature)
-				bytes += len(signature)
+		at := c.Location()
+		row.Signatures = make([][]byte, len(m.Columns))
+		for i, id := range m.Columns {
+			if block, ok := at.Segment.Columns[id]; ok {
+				row.Signatures[i] = blocks[block.SHA256].At(at.Row)
+				bytes += len(row.Signatures[i])
 			}
 		}
 		pieces[len(pieces)-1] = append(pieces[len(pieces)-1], row)
@@ -133,15 +135,4 @@ func (x Index) Merge(ctx context.Context, m Merge) (Layer, error) {
 		}
 	}
 	return layer, nil
-}
-
-func newestSignature(holders []*place, column string, blocks map[string]Block) []byte {
-	for _, p := range holders {
-		if ref, ok := p.layer[p.segment].Columns[column]; ok {
-			if signature := blocks[ref.SHA256].At(p.row); len(signature) > 0 {
-				return signature
-			}
-		}
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"sort"
 )
 
 // Cursor walks the entries of several layers in key order, holding one block of
@@ -37,18 +36,18 @@ func newCursor(layers []Layer, load func(blockRef) (Block, error)) *Cursor {
 
 // Cursor returns a cursor that reads blocks as it reaches them.
 func (x Index) Cursor(ctx context.Context, layers []Layer) *Cursor {
-	return newCursor(layers, func(ref blockRef) (Block, error) { return x.readBlock(ctx, ref) })
+	return newCursor(layers, func(ref blockRef) (Block, error) { return x.cachedBlock(ctx, ref) })
 }
 
 // Seek moves to the first key that is not below key.
 func (c *Cursor) Seek(key string) error {
 	for i := range c.places {
 		p := &c.places[i]
-		segment := sort.Search(len(p.layer), func(s int) bool { return p.layer[s].Last >= key })
+		segment := p.layer.reaching(key)
 		if err := c.enter(p, segment); err != nil {
 			return err
 		}
-		p.moveTo(sort.Search(p.entries.Len(), func(row int) bool { return string(encodedEntry(p.entries.At(row)).key()) >= key }))
+		p.moveTo(p.entries.entriesBefore(key))
 	}
 	c.findHolders()
 	return nil
@@ -57,7 +56,8 @@ func (c *Cursor) Seek(key string) error {
 // Next moves to the following key.
 func (c *Cursor) Next() error {
 	for _, p := range c.holders {
-		if p.moveTo(p.row + 1); p.entry == nil {
+		p.moveTo(p.row + 1)
+		if p.entry == nil {
 			if err := c.enter(p, p.segment+1); err != nil {
 				return err
 			}
@@ -72,7 +72,23 @@ func (c *Cursor) Next() error {
 func (c *Cursor) Valid() bool { return len(c.holders) > 0 }
 
 // Entry returns the newest entry of the present key, which may say that it is Removed.
-func (c *Cursor) Entry() Entry { return c.holders[0].entry.decode() }
+func (c *Cursor) Entry() Entry { return c.entry().decode() }
+
+func (c *Cursor) entry() encodedEntry { return c.holders[0].entry }
+
+// At reports whether the cursor is at key.
+func (c *Cursor) At(key string) bool { return c.Valid() && string(c.entry().key()) == key }
+
+// Location says where the present Entry is stored.
+func (c *Cursor) Location() Location { return c.holders[0].location() }
+
+func (p *place) location() Location { return Location{&p.layer[p.segment], p.row} }
+
+// placeIn says where the cursor is in a layer, counted from the oldest.
+func (c *Cursor) placeIn(layer int) (segment, row int) {
+	p := &c.places[len(c.places)-1-layer]
+	return p.segment, p.row
+}
 
 func (c *Cursor) enter(p *place, segment int) (err error) {
 	if segment == p.segment && p.entries.Len() > 0 {
@@ -112,8 +128,8 @@ func (c *Cursor) findHolders() {
 	}
 }
 
-// from stops at every key that is not below first, or at an error.
-func (c *Cursor) from(first string) iter.Seq[error] {
+// From stops at every key that is not below first, or at an error.
+func (c *Cursor) From(first string) iter.Seq[error] {
 	return func(yield func(error) bool) {
 		for err := c.Seek(first); err != nil || c.Valid(); err = c.Next() {
 			if !yield(err) || err != nil {

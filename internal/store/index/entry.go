@@ -1,13 +1,17 @@
 package index
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+)
 
 // State is what the index knows about a key.
 type State uint8
 
 // The values are stored.
 const (
-	Image     State = iota // it has a signature in every column
+	Image     State = iota // it can be searched
 	Skipped                // it is not a usable image, and is left alone until it changes
 	Postponed              // it was skipped for a reason that may pass, and is tried again
 	Removed                // it is gone, which hides its entries in older layers
@@ -16,6 +20,13 @@ const (
 // Digest is the first half of a file's SHA-256.
 type Digest [16]byte
 
+// ID names an image for as long as its content stays the same, wherever it is moved.
+// IDs ascend, and none is used twice in an index. It is 0 until format 1 is upgraded.
+type ID uint64
+
+// FirstID is the lowest ID that a generation gives to the images that it adds.
+func FirstID(generation int64) ID { return ID(generation) << 32 }
+
 // Entry is one object of the source.
 type Entry struct {
 	Key     string
@@ -23,14 +34,36 @@ type Entry struct {
 	State   State
 	Reason  string // why it was skipped
 
+	ID            ID
 	Size          int64
 	Width, Height int
 	Digest        Digest
+	Modified      time.Time // zero if it is not known
+
+	// Fingerprint and Access stand for storage.Object's Content and Access, by which a
+	// file that was moved or given other permissions is known without reading it.
+	Fingerprint uint64
+	Access      uint32
+
+	// Incomplete says that the image could not be read when a column was added.
+	Incomplete bool
 }
 
 // Offsets in an encoded entry. The key, the version and the reason follow the header.
 const (
-	atState, atSize, atWidth, atHeight, atDigest, atKeyLength, atVersionLength, entryHeader = 0, 1, 9, 13, 17, 33, 35, 37
+	atState         = 0
+	atSize          = 1
+	atWidth         = 9
+	atHeight        = 13
+	atDigest        = 17
+	atKeyLength     = 33
+	atVersionLength = 35
+	atID            = 37 // where the header of format 1 ends
+	atModified      = 45
+	atFingerprint   = 53
+	atAccess        = 61
+	atIncomplete    = 65
+	entryHeader     = 66
 )
 
 var le = binary.LittleEndian
@@ -44,6 +77,15 @@ func (e Entry) encode() []byte {
 	copy(data[atDigest:], e.Digest[:])
 	le.PutUint16(data[atKeyLength:], uint16(len(e.Key)))
 	le.PutUint16(data[atVersionLength:], uint16(len(e.Version)))
+	le.PutUint64(data[atID:], uint64(e.ID))
+	if !e.Modified.IsZero() {
+		le.PutUint64(data[atModified:], uint64(e.Modified.UnixNano()))
+	}
+	le.PutUint64(data[atFingerprint:], e.Fingerprint)
+	le.PutUint32(data[atAccess:], e.Access)
+	if e.Incomplete {
+		data[atIncomplete] = 1
+	}
 	return append(append(append(data, e.Key...), e.Version...), e.Reason...)
 }
 
@@ -51,25 +93,34 @@ func (e Entry) encode() []byte {
 type encodedEntry []byte
 
 func (e encodedEntry) valid() bool {
-	return len(e) >= entryHeader && e.state() <= Removed && e.versionEnd() <= len(e)
+	return len(e) >= entryHeader && e.state() <= Removed && e[atIncomplete] <= 1 && e.versionEnd() <= len(e)
 }
 
 func (e encodedEntry) state() State    { return State(e[atState]) }
+func (e encodedEntry) digest() Digest  { return Digest(e[atDigest:]) }
 func (e encodedEntry) key() []byte     { return e[entryHeader:e.keyEnd()] }
 func (e encodedEntry) keyEnd() int     { return entryHeader + int(le.Uint16(e[atKeyLength:])) }
 func (e encodedEntry) versionEnd() int { return e.keyEnd() + int(le.Uint16(e[atVersionLength:])) }
 
 func (e encodedEntry) decode() Entry {
-	return Entry{
-		Key:     string(e.key()),
-		Version: string(e[e.keyEnd():e.versionEnd()]),
-		State:   e.state(),
-		Reason:  string(e[e.versionEnd():]),
-		Size:    int64(le.Uint64(e[atSize:])),
-		Width:   int(le.Uint32(e[atWidth:])),
-		Height:  int(le.Uint32(e[atHeight:])),
-		Digest:  Digest(e[atDigest:]),
+	entry := Entry{
+		Key:         string(e.key()),
+		Version:     string(e[e.keyEnd():e.versionEnd()]),
+		State:       e.state(),
+		Reason:      string(e[e.versionEnd():]),
+		ID:          ID(le.Uint64(e[atID:])),
+		Size:        int64(le.Uint64(e[atSize:])),
+		Width:       int(le.Uint32(e[atWidth:])),
+		Height:      int(le.Uint32(e[atHeight:])),
+		Digest:      e.digest(),
+		Fingerprint: le.Uint64(e[atFingerprint:]),
+		Access:      le.Uint32(e[atAccess:]),
+		Incomplete:  e[atIncomplete] == 1,
 	}
+	if modified := int64(le.Uint64(e[atModified:])); modified != 0 {
+		entry.Modified = time.Unix(0, modified).UTC()
+	}
+	return entry
 }
 
 func parseEntries(data []byte) (Block, error) {
@@ -80,4 +131,22 @@ func parseEntries(data []byte) (Block, error) {
 		}
 	}
 	return block, err
+}
+
+// parseFormat1Entries gives each entry zeros for the fields that format 1 lacks.
+func parseFormat1Entries(data []byte) (Block, error) {
+	block, err := parseBlock(data)
+	if err != nil {
+		return Block{}, err
+	}
+	var zeros [entryHeader - atID]byte
+	entries := make([][]byte, block.Len())
+	for i := range entries {
+		old := block.At(i)
+		if len(old) < atID {
+			return Block{}, errMalformed
+		}
+		entries[i] = slices.Concat(old[:atID], zeros[:], old[atID:])
+	}
+	return parseEntries(encodeBlock(entries))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
@@ -46,8 +47,9 @@ func record(t *testing.T, folder string) recording {
 	}
 
 	r := recording{Answers: map[string][]tasks.Match{}}
-	for row := range snapshot.Len() {
-		r.Entries = append(r.Entries, snapshot.Entry(row))
+	for entry, err := range snapshot.Entries(ctx, 0, snapshot.Len()) {
+		harness.Check(t, err)
+		r.Entries = append(r.Entries, entry)
 	}
 	r.Skips, err = x.Skips(ctx, "", 10)
 	harness.Check(t, err)
@@ -108,6 +110,10 @@ func TestTheFirstFormatGivesItsRecordedAnswers(t *testing.T) {
 	// Processors differ in the last bits of a sum.
 	near := func(a, b tasks.Match) bool { return a.Key == b.Key && math.Abs(float64(a.Score-b.Score)) < 1e-4 }
 	for name, matches := range want.Answers {
+		// The order of equal scores is not promised.
+		byKey := func(a, b tasks.Match) int { return strings.Compare(a.Key, b.Key) }
+		slices.SortFunc(matches, byKey)
+		slices.SortFunc(got.Answers[name], byKey)
 		if !slices.EqualFunc(got.Answers[name], matches, near) {
 			t.Errorf("%s gave\n%v\nand it was recorded as\n%v", name, got.Answers[name], matches)
 		}

@@ -76,10 +76,10 @@ func contents(t *testing.T, s *Snapshot) (keys, signatures []string) {
 	for span, err := range s.Signatures(t.Context(), column, 0, s.Len()) {
 		check(t, err)
 		for i := range span.Len() {
-			keys, signatures = append(keys, s.Key(span.First+i)), append(signatures, string(span.At(i)))
+			signatures = append(signatures, string(span.At(i)))
 		}
 	}
-	return keys, signatures
+	return must(s.Keys(t.Context(), 0, s.Len())), signatures
 }
 
 func TestLayersReadAsAMap(t *testing.T) {
@@ -114,7 +114,7 @@ func TestLayersReadAsAMap(t *testing.T) {
 		if found := must(s.Find(t.Context(), keys[row])); found != row || string(must(s.Signature(t.Context(), column, row))) != signatures[row] {
 			t.Fatalf("step %d: found %s at %d, want %d", step, keys[row], found, row)
 		}
-		if from, to := s.Range("b/"); keys[from-1][0] != 'a' || keys[from][0] != 'b' || keys[to-1][0] != 'b' || keys[to][0] != 'c' {
+		if from, to, _ := s.RowsWithPrefix(t.Context(), "b/"); keys[from-1][0] != 'a' || keys[from][0] != 'b' || keys[to-1][0] != 'b' || keys[to][0] != 'c' {
 			t.Fatalf("step %d: b/ is rows %d to %d", step, from, to)
 		}
 		if segments := len(slices.Concat(m.Layers...)); len(m.Layers) > 5 || segments > 10 {
@@ -158,8 +158,8 @@ func TestCollectSparesWhatIsRead(t *testing.T) {
 		t.Fatalf("the old generation's data is still there: %v", err)
 	}
 	x.Unpin(t.Context(), "job")
-	if left, data := generations(), must(x.list(t.Context(), dataFolder)); left != 1 || len(data) != 2 {
-		t.Fatalf("%d generations and %d objects are left, want 1 and 2", left, len(data))
+	if left, data := generations(), must(x.list(t.Context(), dataFolder)); left != 1 || len(data) != 3 {
+		t.Fatalf("%d generations and %d objects are left, want 1 and 3", left, len(data))
 	}
 }
 
@@ -182,19 +182,22 @@ func TestReadMovesOnFromACollectedGeneration(t *testing.T) {
 
 func TestOneWriterAtATime(t *testing.T) {
 	x, _ := newIndex(t)
-	var inside, most atomic.Int32
+	var inside, overlaps atomic.Int32
 	var writers sync.WaitGroup
 	for range 6 {
 		writers.Go(func() {
 			w := must(x.Lock(t.Context(), func() {}))
-			most.Store(max(most.Load(), inside.Add(1)))
+			if inside.Add(1) > 1 {
+				overlaps.Add(1)
+			}
 			must(x.list(t.Context(), lockFolder))
 			inside.Add(-1)
 			w.Unlock(t.Context())
 		})
 	}
-	if writers.Wait(); most.Load() != 1 {
-		t.Fatalf("%d writers held the lock at once", most.Load())
+	writers.Wait()
+	if overlaps.Load() > 0 {
+		t.Fatalf("%d writers got the lock while another held it", overlaps.Load())
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
-	"github.com/nearset-search/nearset/internal/store/document"
+	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -33,6 +33,8 @@ type Writer struct {
 	name  string
 	taken time.Time // by the store's clock
 	stop  func()
+
+	published published
 
 	mu      sync.Mutex
 	renewed time.Time
@@ -69,6 +71,21 @@ func (x Index) Lock(ctx context.Context, waiting func()) (*Writer, error) {
 		_ = w.renew(ctx) // Publish finds out whether it mattered
 	})
 	return w, nil
+}
+
+// briefWait is enough for any writer but an index job.
+const briefWait = 2 * time.Second
+
+// LockSoon is Lock for a caller that is waited for: it gives up after a time, with a conflict.
+func (x Index) LockSoon(ctx context.Context, timeout time.Duration) (*Writer, error) {
+	waiting, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	contended := false
+	w, err := x.Lock(waiting, func() { contended = true })
+	if contended && errors.Is(err, context.DeadlineExceeded) {
+		return nil, problem.Conflict("collection %s is being indexed; cancel that job or let it end, and try again", x.collection)
+	}
+	return w, err
 }
 
 // try writes the lock and then looks for others: of two writers that do so at
@@ -144,19 +161,6 @@ func (w *Writer) lapsed() bool {
 
 // wallClock also counts the time for which the machine sleeps.
 func wallClock() time.Time { return time.Now().Round(0) }
-
-// Publish makes a generation the newest, if all of its data is stored.
-func (w *Writer) Publish(ctx context.Context, m Manifest) error {
-	if err := w.checkStored(ctx, m); err != nil {
-		return err
-	}
-	if err := w.renew(ctx); err != nil {
-		return err
-	}
-	m.Published = time.Now().UTC()
-	// A write that is called off may land all the same, and the caller would not know.
-	return document.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
-}
 
 // Unlock gives up the lock. If that fails, it goes stale by itself.
 func (w *Writer) Unlock(ctx context.Context) {

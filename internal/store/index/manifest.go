@@ -20,7 +20,12 @@ var ErrUnpublished = errors.New("has no index yet")
 
 // Manifest is one generation of an index.
 type Manifest struct {
-	Name string `json:"-"`
+	Name   string `json:"-"`
+	Format int    `json:"format,omitempty"` // 0 in format 1
+
+	// Identity tells the index from any that an earlier collection of its name had. It is
+	// empty in one that began in format 1.
+	Identity string `json:"identity,omitempty"`
 
 	Job    string          `json:"job"`
 	Result json.RawMessage `json:"result,omitempty"` // the job's, should it die before it can say so
@@ -32,9 +37,35 @@ type Manifest struct {
 	Skipped    int       `json:"skipped"`
 	Columns    []Column  `json:"columns"`
 
-	// Layers are oldest first. A key's newest entry is its only true one.
-	Layers []Layer `json:"layers"`
+	// Layers are oldest first. A key's newest entry is its only true one. Format 1 stores
+	// them here, and format 2 in Tables, which Latest does not read.
+	Layers []Layer `json:"layers,omitempty"`
+	Tables []Table `json:"tables,omitempty"`
+
+	Derived []Derived `json:"derived,omitempty"`
+
+	// HiddenSince is when the layers first held data of a removed or replaced image, if they do.
+	HiddenSince time.Time `json:"hidden_since,omitzero"`
 }
+
+// Derived is immutable objects that were computed from a column, such as inverted lists.
+// They stay in the manifest for as long as the column does, and the layer if one is named.
+// Objects that hold anything of single images must name it, so that erasing takes them too.
+type Derived struct {
+	Kind    string          `json:"kind"`
+	Column  string          `json:"column"`          // its ID
+	Layer   string          `json:"layer,omitempty"` // its ID
+	Objects []Ref           `json:"objects"`
+	Details json.RawMessage `json:"details,omitempty"` // their maker's own
+}
+
+func (m Manifest) supports(d Derived) bool {
+	hasLayer := slices.ContainsFunc(m.Tables, func(table Table) bool { return table.Layer == d.Layer })
+	return slices.Contains(IDs(m.Columns), d.Column) && (d.Layer == "" || hasLayer)
+}
+
+// NextID is above the ID of every image of the generation, and not above that of any that comes later.
+func (m Manifest) NextID() ID { return FirstID(m.Generation + 1) }
 
 // manifestName sorts the newest generation first and, within one, the work of the
 // writer that took the lock last.
@@ -103,13 +134,19 @@ func (x Index) readManifest(ctx context.Context, name string) (Manifest, error) 
 	return manifest, err
 }
 
-// refs returns every data object that the generation needs.
+// refs returns every data object that the generation needs, if its Layers are filled in.
 func (m Manifest) refs() []Ref {
 	var refs []Ref
 	for _, column := range m.Columns {
 		if column.Model != nil {
 			refs = append(refs, column.Model.Ref)
 		}
+	}
+	for _, derived := range m.Derived {
+		refs = append(refs, derived.Objects...)
+	}
+	for _, table := range m.Tables {
+		refs = append(refs, table.Ref)
 	}
 	for _, segment := range slices.Concat(m.Layers...) {
 		refs = append(refs, segment.Refs()...)
@@ -119,6 +156,10 @@ func (m Manifest) refs() []Ref {
 
 // Size is the generation's bytes in the store.
 func (m Manifest) Size() (bytes int64) {
+	for _, table := range m.Tables {
+		bytes += table.Bytes
+		m.Layers = nil // not to be counted twice
+	}
 	for _, ref := range m.refs() {
 		bytes += ref.Size
 	}

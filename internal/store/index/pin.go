@@ -3,15 +3,11 @@ package index
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
-
-// pinTime is how long a job that has stopped can still resume on its generation.
-const pinTime = 7 * 24 * time.Hour
 
 type pin struct {
 	Manifest string `json:"manifest"`
@@ -49,7 +45,7 @@ func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
 	names := map[string]bool{}
 	for _, object := range pins {
 		record, err := w.store.Stat(ctx, layout.RecordKey(object.Key))
-		if errors.Is(err, storage.ErrNotFound) || (err == nil && w.taken.Sub(record.Modified) > pinTime) {
+		if errors.Is(err, storage.ErrNotFound) || (err == nil && w.taken.Sub(record.Modified) > resumeTime) {
 			w.Unpin(ctx, object.Key)
 			continue
 		}

@@ -16,67 +16,95 @@ const smallIndex = 16 << 20
 
 // Base returns the sound part of the newest generation, and the keys of the
 // damaged objects that it leaves out. If there are any, only a listing of the whole
-// source can make the index true again. With no generation, the manifest is empty.
+// source and RestoreGiven can make the index true again. With no generation, the
+// manifest is empty.
 func (w *Writer) Base(ctx context.Context) (base Manifest, damaged []string, err error) {
+	w.published = published{}
 	manifests, err := w.manifests(ctx)
 	if err != nil || len(manifests) == 0 {
 		return Manifest{}, nil, err
 	}
-	var published storage.Object
-	for _, published = range manifests {
-		if base, err = w.readManifest(ctx, published.Key); !IsDamage(err) {
+	var stored storage.Object
+	for _, stored = range manifests {
+		base, err = w.readManifest(ctx, stored.Key)
+		if err == nil {
 			break
 		}
-		base, err, damaged = Manifest{}, nil, append(damaged, w.key(manifestFolder, published.Key))
-	}
-	if err != nil {
-		return Manifest{}, nil, err
+		if !IsDamage(err) {
+			return Manifest{}, nil, err
+		}
+		base = Manifest{}
+		damaged = append(damaged, w.key(manifestFolder, stored.Key))
 	}
 	base.Generation, _ = generationOf(manifests[0].Key)
 
-	unsound, err := w.unsoundData(ctx, base, published)
-	if err != nil {
+	unsound := map[string]bool{}
+	for _, table := range base.Tables {
+		layer, err := w.readTable(ctx, table)
+		if IsDamage(err) {
+			unsound[table.SHA256] = true
+			continue
+		}
+		if err != nil {
+			return Manifest{}, nil, err
+		}
+		base.Layers = append(base.Layers, layer.segments)
+		if len(unsound) == 0 {
+			w.published.tables = append(w.published.tables, table)
+			w.published.layers = append(w.published.layers, layer)
+		}
+	}
+	if err := w.findUnsound(ctx, base, stored, unsound); err != nil {
 		return Manifest{}, nil, err
 	}
 	for _, sum := range slices.Sorted(maps.Keys(unsound)) {
 		damaged = append(damaged, w.key(dataFolder, sum))
 	}
-	isUnsound := func(ref Ref) bool { return unsound[ref.SHA256] }
-	base.Columns = slices.DeleteFunc(base.Columns, func(c Column) bool { return c.Model != nil && isUnsound(c.Model.Ref) })
-	for i, layer := range base.Layers {
-		base.Layers[i] = slices.DeleteFunc(layer, func(s Segment) bool { return slices.ContainsFunc(s.Refs(), isUnsound) })
-	}
-	return base, damaged, nil
+	return base.without(func(ref Ref) bool { return unsound[ref.SHA256] }), damaged, nil
 }
 
-// unsoundData checks the objects that are missing, have the wrong size, were
+// without leaves out what depends on unsound objects. A segment loses only the columns that are.
+func (m Manifest) without(unsound func(Ref) bool) Manifest {
+	m.Columns = slices.DeleteFunc(m.Columns, func(c Column) bool { return c.Model != nil && unsound(c.Model.Ref) })
+	m.Derived = slices.DeleteFunc(m.Derived, func(d Derived) bool { return slices.ContainsFunc(d.Objects, unsound) })
+	m.Layers = cloneLayers(m.Layers)
+	for i, layer := range m.Layers {
+		m.Layers[i] = slices.DeleteFunc(layer, func(s Segment) bool { return unsound(s.Entries) })
+		for _, segment := range m.Layers[i] {
+			maps.DeleteFunc(segment.Columns, func(_ string, block ColumnBlock) bool { return unsound(block.Ref) })
+		}
+	}
+	return m
+}
+
+// findUnsound checks the objects that are missing, have the wrong size, were
 // written after their manifest, or were reported by a reader.
-func (w *Writer) unsoundData(ctx context.Context, m Manifest, published storage.Object) (map[string]bool, error) {
+func (w *Writer) findUnsound(ctx context.Context, m Manifest, manifest storage.Object, unsound map[string]bool) error {
 	data, err := w.list(ctx, dataFolder)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reports, err := w.list(ctx, damageFolder)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	trusted := map[Ref]bool{}
+	trustedSize := map[string]int64{}
 	for _, object := range data {
-		reported := slices.ContainsFunc(reports, func(report storage.Object) bool { return report.Key == object.Key })
-		trusted[Ref{object.Key, object.Size}] = !reported && object.Modified.Before(published.Modified)
+		if object.Modified.Before(manifest.Modified) {
+			trustedSize[object.Key] = object.Size
+		}
+	}
+	for _, report := range reports {
+		delete(trustedSize, report.Key)
 	}
 	suspects := m.refs()
 	if m.Size() > smallIndex {
-		suspects = slices.DeleteFunc(suspects, func(ref Ref) bool { return trusted[ref] })
+		suspects = slices.DeleteFunc(suspects, func(ref Ref) bool { return trustedSize[ref.SHA256] == ref.Size })
 	}
 
-	reading := make(chan struct{}, 4) // each is a whole block in memory
 	var mu sync.Mutex
-	unsound := map[string]bool{}
-	return unsound, inParallel(ctx, len(suspects), func(ctx context.Context, i int) error {
-		reading <- struct{}{}
+	return inParallelUpTo(ctx, wholeSegments, len(suspects), func(ctx context.Context, i int) error {
 		_, err := w.ReadData(ctx, suspects[i])
-		<-reading
 		if !IsDamage(err) {
 			return err
 		}
@@ -94,12 +122,12 @@ func (w *Writer) checkStored(ctx context.Context, m Manifest) error {
 	if err != nil {
 		return err
 	}
-	stored := make(map[Ref]bool, len(data))
+	sizes := make(map[string]int64, len(data))
 	for _, object := range data {
-		stored[Ref{object.Key, object.Size}] = true
+		sizes[object.Key] = object.Size
 	}
 	for _, ref := range m.refs() {
-		if !stored[ref] {
+		if size, stored := sizes[ref.SHA256]; !stored || size != ref.Size {
 			return &document.DamagedError{Key: w.key(dataFolder, ref.SHA256), Cause: "it is missing or has the wrong size"}
 		}
 	}

@@ -16,12 +16,15 @@ func (x Index) Skips(ctx context.Context, after string, limit int) ([]Skip, erro
 	if err != nil || m.Skipped == 0 {
 		return skips, err
 	}
+	if m, err = x.withLayers(ctx, m); err != nil {
+		return skips, err
+	}
 	c := x.Cursor(ctx, m.Layers)
-	for err := range c.from(after + "\x00") {
+	for err := range c.From(after + "\x00") {
 		if err != nil || len(skips) == min(limit, m.Skipped) {
 			return skips, err
 		}
-		if state := c.holders[0].entry.state(); state == Skipped || state == Postponed {
+		if state := c.entry().state(); state == Skipped || state == Postponed {
 			skips = append(skips, Skip{Key: c.Entry().Key, Reason: c.Entry().Reason})
 		}
 	}

@@ -1,0 +1,195 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/nearset-search/nearset/internal/store/document"
+	"github.com/nearset-search/nearset/storage"
+)
+
+// A paged object is its content cut into pages, each followed by a checksum, so that
+// any range of it can be read and checked with one request.
+const (
+	pageSize       = 8 << 10
+	pageSumSize    = 8
+	storedPageSize = pageSize + pageSumSize
+
+	// pagedDomain keeps a paged object's name apart from that of a plain one with the same content.
+	pagedDomain = "paged\n"
+)
+
+// Ref names a data object by its content.
+type Ref struct {
+	SHA256 string `json:"sha256"`
+	Size   int64  `json:"size"` // as stored
+	Paged  bool   `json:"paged,omitempty"`
+}
+
+// WriteData stores a data object that is only ever read whole. Doing so twice is harmless.
+func (x Index) WriteData(ctx context.Context, data []byte) (Ref, error) {
+	ref := Ref{SHA256: document.Sum(data), Size: int64(len(data))}
+	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), data)
+}
+
+// WritePaged stores a data object that ReadRange can read parts of.
+func (x Index) WritePaged(ctx context.Context, content []byte) (Ref, error) {
+	ref := pagedRef(content)
+	stored := make([]byte, 0, ref.Size)
+	for page := range slices.Chunk(content, pageSize) {
+		sum := ref.pageSum(int64(len(stored)/storedPageSize), page)
+		stored = le.AppendUint64(append(stored, page...), sum)
+	}
+	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), stored)
+}
+
+func pagedRef(content []byte) Ref {
+	hash := sha256.New()
+	hash.Write([]byte(pagedDomain))
+	hash.Write(content)
+	pages := (len(content) + pageSize - 1) / pageSize
+	return Ref{SHA256: hex.EncodeToString(hash.Sum(nil)), Size: int64(len(content) + pages*pageSumSize), Paged: true}
+}
+
+// pageSum depends on the object and the page's number, so that no page passes for another.
+func (r Ref) pageSum(number int64, page []byte) uint64 {
+	return xxhash.Sum64(page) ^ xxhash.Sum64String(r.pageName(number))
+}
+
+func (r Ref) pageName(number int64) string { return r.SHA256 + strconv.FormatInt(number, 10) }
+
+// checkPages checks whole stored pages, the first of which has the number first, and
+// returns their content in the same memory.
+func (r Ref) checkPages(first int64, stored []byte) (content []byte, sound bool) {
+	number := first
+	content = stored[:0]
+	for page := range slices.Chunk(stored, storedPageSize) {
+		end := len(page) - pageSumSize
+		if end <= 0 || r.pageSum(number, page[:end]) != le.Uint64(page[end:]) {
+			return nil, false
+		}
+		content = append(content, page[:end]...)
+		number++
+	}
+	return content, true
+}
+
+// ReadData returns the content of a data object or a *document.DamagedError, and
+// tells the next index job about the damage.
+func (x Index) ReadData(ctx context.Context, ref Ref) ([]byte, error) {
+	data, _, err := storage.ReadAll(ctx, x.store, x.key(dataFolder, ref.SHA256), ref.Size)
+	if err != nil {
+		return nil, x.readFailure(ctx, ref, err)
+	}
+	sound := int64(len(data)) == ref.Size
+	if sound && ref.Paged {
+		data, sound = ref.checkPages(0, data)
+	} else if sound {
+		sound = document.Sum(data) == ref.SHA256
+	}
+	if !sound {
+		return nil, x.readFailure(ctx, ref, errChecksum)
+	}
+	return data, nil
+}
+
+var errChecksum = errors.New("its checksum does not match")
+
+// readFailure tells damage from a store that does not answer.
+func (x Index) readFailure(ctx context.Context, ref Ref, err error) error {
+	key := x.key(dataFolder, ref.SHA256)
+	switch {
+	case errors.Is(err, storage.ErrNotFound):
+		return &document.DamagedError{Key: key, Cause: "it is missing"}
+	case errors.Is(err, errChecksum), errors.Is(err, storage.ErrTooLarge), errors.Is(err, storage.ErrRange):
+		_ = storage.WriteAll(ctx, x.store, x.key(damageFolder, ref.SHA256), nil) // a reader may lack the right
+		return &document.DamagedError{Key: key, Cause: errChecksum.Error()}
+	default:
+		return err
+	}
+}
+
+func (x Index) malformed(ref Ref, cause error) error {
+	return &document.DamagedError{Key: x.key(dataFolder, ref.SHA256), Cause: cause.Error()}
+}
+
+// ReadRange returns a range of a paged object's content, which the caller may not
+// change. It makes at most one request, and caches the pages.
+func (x Index) ReadRange(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
+	if content, ok := x.cachedRange(ref, offset, length); ok {
+		return content, nil
+	}
+	first := offset / pageSize
+	last := (offset + length - 1) / pageSize
+	from := first * storedPageSize
+	to := min(ref.Size, (last+1)*storedPageSize)
+	if from >= to {
+		return nil, x.malformed(ref, errMalformed)
+	}
+	stored, err := storage.ReadRange(ctx, x.store, x.key(dataFolder, ref.SHA256), from, to-from)
+	if err != nil {
+		return nil, x.readFailure(ctx, ref, err)
+	}
+	content, sound := ref.checkPages(first, stored)
+	if !sound {
+		return nil, x.readFailure(ctx, ref, errChecksum)
+	}
+	number := first
+	for page := range slices.Chunk(content, pageSize) {
+		x.pages.Put(ref.pageName(number), bytes.Clone(page))
+		number++
+	}
+	start := offset - first*pageSize
+	if start+length > int64(len(content)) {
+		return nil, x.malformed(ref, errMalformed)
+	}
+	return slices.Clip(content[start : start+length]), nil
+}
+
+func (x Index) cachedRange(ref Ref, offset, length int64) (content []byte, ok bool) {
+	for length > 0 {
+		page, ok := x.pages.Get(ref.pageName(offset / pageSize))
+		start := offset % pageSize
+		if !ok || start >= int64(len(page)) {
+			return nil, false
+		}
+		part := slices.Clip(page[start:min(start+length, int64(len(page)))])
+		if content == nil {
+			content = part
+		} else {
+			content = append(content, part...)
+		}
+		offset += int64(len(part))
+		length -= int64(len(part))
+	}
+	return content, true
+}
+
+// writeChecked stores a block that no manifest gives a checksum for, behind its SHA-256.
+func (x Index) writeChecked(ctx context.Context, key string, values [][]byte) error {
+	block := encodeBlock(values)
+	sum := sha256.Sum256(block)
+	return storage.WriteAll(ctx, x.store, key, append(sum[:], block...))
+}
+
+func (x Index) readChecked(ctx context.Context, key string) (Block, error) {
+	data, _, err := storage.ReadAll(ctx, x.store, key, document.MaxSize)
+	if err != nil {
+		return Block{}, err
+	}
+	if len(data) < sha256.Size || sha256.Sum256(data[sha256.Size:]) != [sha256.Size]byte(data) {
+		return Block{}, &document.DamagedError{Key: key, Cause: errChecksum.Error()}
+	}
+	block, err := parseBlock(data[sha256.Size:])
+	if err != nil {
+		return Block{}, &document.DamagedError{Key: key, Cause: err.Error()}
+	}
+	return block, nil
+}

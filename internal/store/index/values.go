@@ -1,0 +1,131 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// smallBlock is a size at which reading a whole block costs no more than reading a page.
+const smallBlock = 64 << 10
+
+// blockRef is a block that a segment refers to, and what it must hold.
+type blockRef struct {
+	ColumnBlock
+	rows  int
+	parse func([]byte) (Block, error)
+}
+
+// cell is the place of one value. One with no block stands for an empty value.
+type cell struct {
+	block blockRef
+	row   int
+}
+
+func (x Index) readBlock(ctx context.Context, ref blockRef) (Block, error) {
+	data, err := x.ReadData(ctx, ref.Ref)
+	if err != nil {
+		return Block{}, err
+	}
+	block, err := ref.parse(data)
+	if err == nil && block.Len() != ref.rows {
+		err = fmt.Errorf("it has %d rows, not %d", block.Len(), ref.rows)
+	}
+	if err != nil {
+		return Block{}, x.malformed(ref.Ref, err)
+	}
+	return block, nil
+}
+
+func (x Index) cachedBlock(ctx context.Context, ref blockRef) (Block, error) {
+	if block, ok := x.blocks.Get(ref.SHA256); ok {
+		return block, nil
+	}
+	return x.blocks.Load(ctx, ref.SHA256, func() (Block, error) { return x.readBlock(ctx, ref) })
+}
+
+// readBlocks reads many blocks at once, and returns them by their checksums.
+func readBlocks(ctx context.Context, refs []blockRef, read func(context.Context, blockRef) (Block, error)) (map[string]Block, error) {
+	blocks := make([]Block, len(refs))
+	err := inParallel(ctx, len(refs), func(ctx context.Context, i int) (err error) {
+		blocks[i], err = read(ctx, refs[i])
+		return err
+	})
+	bySum := make(map[string]Block, len(refs))
+	for i, ref := range refs {
+		bySum[ref.SHA256] = blocks[i]
+	}
+	return bySum, err
+}
+
+// readCells returns the values of many cells. It reads whole the blocks of up to
+// wholeUpTo bytes and those that much is wanted of, and pages of the others.
+func (x Index) readCells(ctx context.Context, cells []cell, wholeUpTo int64) ([][]byte, error) {
+	values := make([][]byte, len(cells))
+	var missing []int
+	for i, c := range cells {
+		var cached bool
+		if values[i], cached = x.cachedCell(c); !cached {
+			missing = append(missing, i)
+		}
+	}
+	if len(missing) == 0 {
+		return values, nil
+	}
+	wanted := map[string]int64{}
+	for _, i := range missing {
+		wanted[cells[i].block.SHA256]++
+	}
+	return values, inParallel(ctx, len(missing), func(ctx context.Context, m int) error {
+		c := cells[missing[m]]
+		if !c.block.Paged || c.block.Size <= max(wholeUpTo, smallBlock*wanted[c.block.SHA256]) {
+			block, err := x.cachedBlock(ctx, c.block)
+			if err == nil {
+				values[missing[m]] = block.At(c.row)
+			}
+			return err
+		}
+		var err error
+		values[missing[m]], err = c.read(func(offset, length int64) ([]byte, error) {
+			return x.ReadRange(ctx, c.block.Ref, offset, length)
+		})
+		return err
+	})
+}
+
+var errNotCached = errors.New("not cached")
+
+func (x Index) cachedCell(c cell) (value []byte, cached bool) {
+	if c.block.Size == 0 {
+		return nil, true
+	}
+	if block, ok := x.blocks.Get(c.block.SHA256); ok {
+		return block.At(c.row), true
+	}
+	value, err := c.read(func(offset, length int64) ([]byte, error) {
+		if content, ok := x.cachedRange(c.block.Ref, offset, length); ok {
+			return content, nil
+		}
+		return nil, errNotCached
+	})
+	return value, err == nil
+}
+
+// read gets the cell's value out of ranges of its block: one if all values have the
+// same width, and otherwise two.
+func (c cell) read(readRange func(offset, length int64) ([]byte, error)) ([]byte, error) {
+	row := int64(c.row)
+	valuesAt := blockHeader + 4*int64(c.block.rows)
+	if width := int64(c.block.Width); width > 0 {
+		return readRange(valuesAt+row*width, width)
+	}
+	ends, err := readRange(blockHeader+4*(row-1), 8)
+	if err != nil {
+		return nil, err
+	}
+	start, end := int64(le.Uint32(ends)), int64(le.Uint32(ends[4:]))
+	if row == 0 {
+		start = 0
+	}
+	return readRange(valuesAt+start, end-start)
+}
