@@ -44,24 +44,27 @@ func killAll(tr *trial) {
 	tr.addWorker()
 }
 
+// submit sends the trial's request to an API, with an idempotency key.
+func (tr *trial) submit(api server) (id string) {
+	body, err := json.Marshal(tr.work.request)
+	check(tr.t, err)
+	answer := api.grants(http.MethodPost, "/v1/collections/c/"+tr.work.route, string(body), "Idempotency-Key", "once")
+	var job tasks.Job
+	check(tr.t, json.Unmarshal([]byte(answer), &job))
+	return job.ID
+}
+
 // killAPI has a caller repeat its request to the next API, as it would for want of an answer.
 func killAPI(tr *trial) {
-	submit := func(api server) (job tasks.Job) {
-		body := "{}"
-		if tr.work == tr.world.matrix {
-			body = `{"method": "tnm"}`
-		}
-		answer := api.grants(http.MethodPost, "/v1/collections/c/"+tr.work.route, body, "Idempotency-Key", "once")
-		check(tr.t, json.Unmarshal([]byte(answer), &job))
-		return job
-	}
 	tr.addWorker()
 	api := tr.serve()
-	api.grants(http.MethodPut, "/v1/collections/c", `{"source": "`+photos+`", "methods": ["fusion", "tnm"]}`)
-	tr.job = submit(api).ID
+	if tr.work.base == nil {
+		api.grants(http.MethodPut, "/v1/collections/c", `{"source": "`+photos+`", "methods": ["fusion", "tnm"]}`)
+	}
+	tr.job = tr.submit(api)
 	tr.strike(api.kill)
-	if again := submit(tr.serve()); again.ID != tr.job {
-		tr.t.Errorf("the repeated request made job %s beside %s", again.ID, tr.job)
+	if again := tr.submit(tr.serve()); again != tr.job {
+		tr.t.Errorf("the repeated request made job %s beside %s", again, tr.job)
 	}
 }
 
@@ -75,7 +78,13 @@ func (tr *trial) onlyJob() string {
 }
 
 func killEmbedded(tr *trial) {
-	tr.strike(tr.run(tr.work.command...).kill)
+	if tr.work.command != nil {
+		tr.strike(tr.run(tr.work.command...).kill)
+	} else {
+		api := tr.run("serve", "--listen", "127.0.0.1:0").serving()
+		tr.submit(api)
+		tr.strike(api.kill)
+	}
 	tr.job = tr.onlyJob()
 	if job := tr.end(); job.State != tasks.Succeeded {
 		wantPhrases(tr.t, job.Error, "the queue lost this job")
@@ -104,7 +113,8 @@ func pauseCoordinator(tr *trial) {
 	record, _, err := storage.ReadAll(ctx, tr.store, layout.RecordKey(tr.job), 1<<20)
 	check(tr.t, err)
 	check(tr.t, json.Unmarshal(record, &stored))
-	if stored.Updated = ended.Updated; !reflect.DeepEqual(stored, ended) {
+	stored.Updated = ended.Updated
+	if !reflect.DeepEqual(stored, ended) {
 		tr.t.Errorf("the sleeper changed the job's record from\n%+v\nto\n%+v", ended, stored)
 	}
 }
@@ -113,7 +123,7 @@ func drainCoordinator(tr *trial) {
 	tr.begin()
 	tr.strike(func() { tr.wire.coordinator.signal(syscall.SIGTERM) })
 	wantPhrases(tr.t, tr.wire.coordinator.succeeds(), "worker stopped")
-	if tr.work != tr.world.matrix {
+	if tr.work.indexes() {
 		tr.succeeds()
 		if locks := readAll(tr.t, tr.store, "indexes/c/locks/"); len(locks) > 0 {
 			tr.t.Errorf("locks were left: %v", locks)

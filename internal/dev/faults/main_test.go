@@ -15,20 +15,22 @@ import (
 )
 
 var (
-	runs = flag.Int("runs", 0, "go through every fault and kind of job for this many runs, in place of the quick subset")
+	all  = flag.Bool("all", false, "put every fault into every kind of job, in place of the quick subset")
 	seed = flag.Uint64("seed", 1, "choose other moments")
 )
 
 // patience is how long anything may take. It tells a hang from a loaded machine.
 const patience = 2 * time.Minute
 
-var executable string
+// executable is the binary under test: the one that NEARSET_TEST_BINARY names, or else one built here.
+var executable = os.Getenv("NEARSET_TEST_BINARY")
 
 var check = harness.Check
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "32") // the tests mostly wait for leases to run out
-	if flag.Parse(); testing.Short() {
+	flag.Parse()
+	if testing.Short() {
 		return
 	}
 	if err := buildAndRun(m); err != nil {
@@ -38,6 +40,10 @@ func TestMain(m *testing.M) {
 }
 
 func buildAndRun(m *testing.M) error {
+	if executable != "" {
+		m.Run()
+		return nil
+	}
 	folder, err := os.MkdirTemp("", "nearset-faults-")
 	if err != nil {
 		return err

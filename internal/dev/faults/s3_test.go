@@ -9,9 +9,9 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 )
 
-// isInput reports whether a request reads an image or, for a matrix, which reads none, a signature.
+// isInput reports whether a request reads an image or, for a job that does not index, a signature.
 func (tr *trial) isInput(r *http.Request) bool {
-	if tr.work == tr.world.matrix {
+	if !tr.work.indexes() {
 		return r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/data/")
 	}
 	return strings.HasSuffix(r.URL.Path, ".jpg")

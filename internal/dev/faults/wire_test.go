@@ -18,7 +18,7 @@ import (
 type tally struct {
 	all        int
 	untilParts int // up to the last part's receipt
-	untilShown int // up to the manifest or the matrix
+	untilShown int // up to the manifest, or else the first result file
 }
 
 // moment is one of a job's writes, just before or just after the server applies it.
@@ -77,7 +77,8 @@ func (w *wire) pick(from *subprocess, r *http.Request) testenv.Fault {
 	}
 	in := func(folder string) bool { return strings.Contains(r.URL.Path, folder) }
 	if r.Method == http.MethodPut && (in("/locks/") || in("/pins/")) {
-		if w.claimants[from] = true; w.writer == nil {
+		w.claimants[from] = true
+		if w.writer == nil {
 			w.coordinator = from
 		}
 	}
@@ -88,11 +89,12 @@ func (w *wire) pick(from *subprocess, r *http.Request) testenv.Fault {
 	w.writes.all++
 	isReceipt := r.Method == http.MethodPut && in("/receipts/")
 	if isReceipt {
-		if w.writes.untilParts = w.writes.all; w.receipts[r.URL.Path] {
+		w.writes.untilParts = w.writes.all
+		if w.receipts[r.URL.Path] {
 			w.redone = append(w.redone, r.URL.Path)
 		}
 	}
-	if r.Method == http.MethodPut && (in("/manifests/") || in("/matrix.npy")) {
+	if r.Method == http.MethodPut && (in("/manifests/") || (in("/results/") && w.writes.untilShown == 0)) {
 		w.writes.untilShown = w.writes.all
 	}
 	atMoment, pastMoment := w.writes.all == w.moment.write, w.writer != nil
@@ -104,7 +106,8 @@ func (w *wire) pick(from *subprocess, r *http.Request) testenv.Fault {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		answer := httptest.NewRecorder()
 		apply := sync.OnceFunc(func() {
-			if server.ServeHTTP(answer, r); in("/manifests/") || (r.Method == http.MethodDelete && in("/data/")) {
+			server.ServeHTTP(answer, r)
+			if in("/manifests/") || (r.Method == http.MethodDelete && in("/data/")) {
 				select {
 				case w.published <- struct{}{}:
 				default:

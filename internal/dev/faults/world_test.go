@@ -9,12 +9,14 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
@@ -30,7 +32,7 @@ const (
 type workload struct {
 	name    string
 	request tasks.Request
-	command []string       // that makes the same request
+	command []string       // that makes the same request, if one does
 	route   string         // that does, once the collection is defined
 	base    storage.Bucket // the store that it starts from, if not an empty one
 
@@ -39,13 +41,16 @@ type workload struct {
 	writes        tally
 }
 
+func (w *workload) indexes() bool { return w.request.Kind() == tasks.KindIndex }
+
 // world is the S3 server that all trials share, with the source that they index.
 type world struct {
 	s3     *testenv.S3
 	stores atomic.Int32
 	busy   chan struct{} // a place for each trial that has not reached its moment
 
-	first, again, matrix *workload
+	workloads []*workload
+	matrix    *workload // one of them
 }
 
 func newWorld(t *testing.T) *world {
@@ -60,23 +65,39 @@ func newWorld(t *testing.T) *world {
 			check(t, storage.WriteAll(t.Context(), source, harness.Key(i), harness.Picture(picture+i)))
 		}
 	}
-	w.first = &workload{
+	first := &workload{
 		name: "index", request: tasks.IndexRequest{Source: photos, Methods: []string{"fusion", "tnm"}},
 		command: []string{"index", photos, "--name", collection, "--methods", "fusion,tnm"}, route: "index",
 	}
 	put(0, 60, 0)
-	old := w.rehearse(t, &workload{name: "earlier", request: w.first.request})
+	old := w.rehearse(t, &workload{name: "earlier", request: first.request})
 
 	put(60, 96, 0)
 	put(0, 2, 1000)
 	check(t, source.Delete(t.Context(), harness.Key(5)))
 	check(t, storage.WriteAll(t.Context(), source, "notes.txt", []byte("no image")))
-	w.again = &workload{name: "reindex", base: old, request: tasks.IndexRequest{}, command: []string{"index", "--name", collection}, route: "index"}
+	for seed := 10; seed < 14; seed++ {
+		check(t, storage.WriteAll(t.Context(), source, fmt.Sprintf("larger/%d.jpg", seed), scene.JPEG(uint64(seed), 288, 192)))
+	}
+	current := w.rehearse(t, first)
+
+	var queries tasks.QueryRequest
+	for seed := 10; seed < 80; seed++ { // too many for one task
+		queries.Queries = append(queries.Queries, tasks.Query{Example: tasks.Example{Key: harness.Key(seed)}, K: 3})
+	}
 	w.matrix = &workload{
 		name: "matrix", base: old, request: tasks.MatrixRequest{Method: "tnm"},
 		command: []string{"matrix", collection, "--method", "tnm"}, route: "matrices",
 	}
-	for _, work := range []*workload{w.first, w.again, w.matrix} {
+	w.workloads = []*workload{
+		first,
+		{name: "reindex", base: old, request: tasks.IndexRequest{}, command: []string{"index", "--name", collection}, route: "index"},
+		w.matrix,
+		{name: "duplicates", base: current, request: tasks.DuplicatesRequest{}, command: []string{"duplicates", collection}, route: "duplicates"},
+		{name: "evaluation", base: old, request: tasks.EvaluationRequest{}, command: []string{"eval", collection}, route: "evaluations"},
+		{name: "queries", base: current, request: queries, route: "queries"},
+	}
+	for _, work := range w.workloads[1:] {
 		w.rehearse(t, work)
 	}
 	return w
@@ -90,7 +111,12 @@ func (w *world) rehearse(t *testing.T, work *workload) (store storage.Bucket) {
 		tr.addWorker()
 		tr.enqueue()
 		tr.succeeds()
+		tr.workers[0].signal(syscall.SIGTERM) // it has tidied up by the time that it exits
+		tr.workers[0].succeeds()
 		work.writes = tr.wire.counted()
+		if work.writes.untilParts == 0 {
+			t.Fatal("the job has no parts for a fault to strike")
+		}
 		var err error
 		work.after, err = ask(t.Context(), tr.coldHost())
 		check(t, err)
@@ -118,8 +144,9 @@ func (tr *trial) outcome() map[string]string {
 	ctx := tr.t.Context()
 	found := map[string]string{}
 	for name, data := range readAll(tr.t, tr.store, layout.ResultKey(tr.job, "")) {
-		if found[name] = string(data); name != layout.ResultFile {
-			found[name] = document.Sum(data)
+		found[name] = document.Sum(data)
+		if name == layout.ResultFile {
+			found[name] += fmt.Sprintf(" %.500s", data)
 		}
 	}
 	snapshot, err := tr.coldHost().Indexes.Of(collection).Snapshot(ctx)
