@@ -15,25 +15,15 @@ func largeFleet(b *bench) {
 	b.note(work+": Redis's CPU per worker and second", brief(seconds(idle.redis.Seconds()/workerTime)))
 	b.note(work+": store requests per second, in all", figure(float64(idle.requests)/idle.wall.Seconds()))
 
-	var sizes, perPart, fed [2]float64
-	for i, workers := range []int{b.scaled(50, 5), b.scaled(200, 20)} {
+	for _, workers := range []int{b.scaled(50, 5), b.scaled(200, 20)} {
 		busy := b.watchFleet(workers, (*fleet).addSlowWorkers)
 		require(busy.parts > 0, "no part was finished")
-		sizes[i], perPart[i] = float64(workers), busy.redis.Seconds()/float64(busy.parts)
-		work := fmt.Sprintf("%d simulated workers", workers)
-		fed[i] = float64(busy.parts) * partTime.Seconds() / busy.wall.Seconds() / sizes[i]
-		b.note(work+": share of their time in parts", figure(100*fed[i])+"%")
-		b.note(work+", per part", fmt.Sprintf("%s of Redis's CPU, %s of its memory, %s store requests",
-			brief(seconds(perPart[i])), humanize.Bytes(uint64(max(0, busy.memory)/busy.parts)), figure(float64(busy.requests)/float64(busy.parts))))
+		parts, work := float64(busy.parts), fmt.Sprintf("%d simulated workers", workers)
+		redisPerPart := busy.redis.Seconds() / parts
+		b.note(work+": share of their time in parts", figure(100*parts*partTime.Seconds()/busy.wall.Seconds()/float64(workers))+"%")
+		b.note(work+", per part", fmt.Sprintf("%s Redis commands, %s of its CPU, %s of its memory, %s store requests",
+			figure(float64(busy.commands)/parts), brief(seconds(redisPerPart)),
+			humanize.Bytes(uint64(max(0, busy.memory)/busy.parts)), figure(float64(busy.requests)/parts)))
+		b.note(work+": workers that would take half of Redis's thread", figure(math.Floor(partTime.Seconds()/2/redisPerPart)))
 	}
-
-	const capacity = "Workers that take half of Redis's thread, extrapolated"
-	if min(fed[0], fed[1]) < 0.8 {
-		b.note(capacity, "unknown, since the workers were not kept busy")
-		return
-	}
-	// Every worker hears of every part, so among w workers one costs fixed + slope·w.
-	slope := max(0, (perPart[1]-perPart[0])/(sizes[1]-sizes[0]))
-	fixed, spare := perPart[1]-slope*sizes[1], partTime.Seconds()/2
-	b.note(capacity, figure(math.Floor(2*spare/(fixed+math.Sqrt(fixed*fixed+4*slope*spare)))))
 }

@@ -43,8 +43,8 @@ type fleet struct {
 
 // load is what a fleet did over some time.
 type load struct {
-	wall, redis             time.Duration
-	parts, requests, memory int64
+	wall, redis                       time.Duration
+	parts, commands, requests, memory int64
 }
 
 // watchFleet measures a new fleet once it has settled.
@@ -64,14 +64,20 @@ func (b *bench) watchFleet(workers int, add func(*fleet, int)) (l load) {
 		before, began := f.totals(), time.Now()
 		f.sleep(b.span(10 * time.Second))
 		after := f.totals()
-		l = load{time.Since(began), after.redis - before.redis, after.parts - before.parts, after.requests - before.requests, after.memory - before.memory}
+		l = load{
+			wall: time.Since(began), redis: after.redis - before.redis, parts: after.parts - before.parts,
+			commands: after.commands - before.commands, requests: after.requests - before.requests, memory: after.memory - before.memory,
+		}
 	}))
 	return l
 }
 
 func (f *fleet) totals() load {
-	memory := int64(f.redisFigure(f.redis, "Memory", "used_memory_dataset"))
-	return load{redis: f.redisCPU(f.redis), parts: f.parts.Load(), requests: f.store.requests.Load(), memory: memory}
+	return load{
+		redis: f.redisCPU(f.redis), parts: f.parts.Load(), requests: f.store.requests.Load(),
+		commands: int64(f.redisFigure(f.redis, "Stats", "total_commands_processed")),
+		memory:   int64(f.redisFigure(f.redis, "Memory", "used_memory_dataset")),
+	}
 }
 
 // addWorkers gives each what `nearset worker` has beside its asynq servers.

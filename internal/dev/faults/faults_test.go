@@ -29,6 +29,7 @@ const (
 	never      timing = iota // it needs no moment
 	anyWrite                 // up to the last deletion of working files
 	midParts                 // parts are still to deliver
+	lastPart                 // the last receipt
 	midPublish               // the manifest, or else the first result file
 )
 
@@ -51,7 +52,7 @@ var faults = []fault{
 	{name: "restart Redis", when: anyWrite, disturb: restartRedis(10 * time.Second)},
 	{name: "restart Redis from an old snapshot", when: anyWrite, disturb: rollRedisBack, thorough: true},
 	{name: "fill Redis", when: midParts, disturb: fillRedis(0)},
-	{name: "archive, delete and cancel tasks", when: midParts, disturb: meddleInAsynqmon},
+	{name: "archive, delete and cancel tasks", when: lastPart, disturb: meddleInAsynqmon},
 	{name: "flush Redis", when: anyWrite, disturb: flushRedis},
 	{name: "kill the API", when: anyWrite, disturb: killAPI, thorough: true},
 	{name: "drain the coordinator", when: midParts, disturb: drainCoordinator},
@@ -123,6 +124,8 @@ func (tr *trial) chooseMoment(when timing) {
 		m.write = 1 + tr.random.IntN(writes.all)
 	case midParts:
 		m.write = 1 + tr.random.IntN(writes.untilParts)
+	case lastPart:
+		m.write = writes.untilParts
 	case midPublish:
 		m.write = writes.untilShown
 	}
