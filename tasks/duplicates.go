@@ -70,6 +70,8 @@ type DuplicatesResult struct {
 
 	Match Relation `json:"match,omitempty" enum:"identical,copy,edited,similar" doc:"The loosest relation reported. A result of 0.1.0 lacks it, and calls nothing removable."`
 
+	Decisions string `json:"decisions,omitempty" doc:"A checksum of the decisions that it honours."`
+
 	Images       int   `json:"images" doc:"How many of the collection's images were searched."`
 	AlreadyThere int   `json:"already_there" doc:"With against: how many of them are identical to an image there, or a copy or an edit of one."`
 	Copies       int   `json:"copies" doc:"How many members are removable."`

@@ -107,7 +107,10 @@ func (c jobResult) Run(a *app) error {
 	if err := a.connect(); err != nil {
 		return err
 	}
-	return a.copyResult(os.Stdout, c.ID, c.File)
+	if err := a.copyResult(os.Stdout, c.ID, c.File); err != nil {
+		return err
+	}
+	return a.noteIfOutdated(c.ID)
 }
 
 type cancelJob struct{ jobArgument }

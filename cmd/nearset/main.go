@@ -34,6 +34,8 @@ type commands struct {
 	Index       indexCommand       `cmd:"" group:"Find" help:"Create a collection, or bring one up to date."`
 	Query       queryCommand       `cmd:"" group:"Find" help:"Find the images most like one."`
 	Duplicates  duplicatesCommand  `cmd:"" group:"Find" help:"Find the images that are copies of one picture."`
+	Decide      decideCommand      `cmd:"" group:"Find" help:"Record that images are different, or are all to be kept."`
+	Tidy        tidyCommand        `cmd:"" group:"Find" help:"Move removable copies aside, or put them back."`
 	Matrix      matrixCommand      `cmd:"" group:"Find" help:"Score every pair of images, or list each one's best matches."`
 	Eval        evalCommand        `cmd:"" group:"Inspect" help:"Measure methods on images whose classes are known."`
 	Compare     compareCommand     `cmd:"" group:"Inspect" help:"Score two images against each other."`

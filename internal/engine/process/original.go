@@ -16,7 +16,7 @@ func (r *Resources) Original(ctx context.Context, snapshot *index.Snapshot, entr
 		return err
 	}
 	fetched := false
-	err = images.Fetch(ctx, source.Object{Key: entry.Key, Size: entry.Size}, func(data []byte, _ source.Object) error {
+	err = images.Fetch(ctx, source.Object{Key: entry.Key, Size: entry.Size}, func(ctx context.Context, data []byte, _ source.Object) error {
 		fetched = true
 		return use(ctx, data)
 	})

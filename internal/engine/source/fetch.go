@@ -18,7 +18,7 @@ const fetches = 96
 // Fetch calls use with an object's bytes, and with the object as it now is. An
 // object that is gone, unreadable or too large is an *Unusable; any other failure
 // says nothing about the object.
-func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, now Object) error) error {
+func (s Source) Fetch(ctx context.Context, listed Object, use func(ctx context.Context, data []byte, now Object) error) error {
 	if listed.Size > picture.MaxBytes {
 		return tooLarge()
 	}
@@ -31,7 +31,7 @@ func (s Source) Fetch(ctx context.Context, listed Object, use func(data []byte, 
 			return err
 		}
 		now.Size = int64(len(data))
-		return use(data, Listed(now))
+		return use(ctx, data, Listed(now))
 	})
 }
 
@@ -43,7 +43,7 @@ func (s Source) Load(ctx context.Context, listed Object, scales func(now Object)
 		return image, listed, nil
 	}
 	now = listed
-	err = s.Fetch(ctx, listed, func(data []byte, fetched Object) (err error) {
+	err = s.Fetch(ctx, listed, func(ctx context.Context, data []byte, fetched Object) (err error) {
 		now = fetched
 		image, err = s.loader.Decode(ctx, data, nil, scales(now))
 		return err

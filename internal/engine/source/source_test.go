@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -72,7 +73,7 @@ func answer(status int, code string) testenv.Fault {
 }
 
 func fetch(t *testing.T, images source.Source, key string) error {
-	return images.Fetch(t.Context(), source.Object{Key: key}, func([]byte, source.Object) error { return nil })
+	return images.Fetch(t.Context(), source.Object{Key: key}, func(context.Context, []byte, source.Object) error { return nil })
 }
 
 func TestInABucket(t *testing.T) {

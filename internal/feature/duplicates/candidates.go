@@ -14,7 +14,7 @@ import (
 // A band's keys take about a second to make.
 const bandSize = 2048
 
-// band is consecutive originals. It has two pieces: their keys, and the pairs that
+// band is consecutive contents. It has two pieces: their keys, and the pairs that
 // looking them up suggests.
 type band struct {
 	scope
@@ -22,30 +22,29 @@ type band struct {
 	To   int `json:"to"`
 }
 
-// bands covers the originals from ≤ original < to. Each starts at a multiple of
+// bands covers the contents from ≤ content < to. Each starts at a multiple of
 // bandSize, so that a band's keys serve both sides of a search.
 func (s scope) bands(c *census, from, to int) (orders []intermediate.Order[band]) {
 	for first := from - from%bandSize; first < to; first += bandSize {
-		b := band{s, first, min(first+bandSize, len(c.files))}
+		b := band{s, first, min(first+bandSize, len(c.rows))}
 		orders = append(orders, intermediate.Order[band]{Input: b, Units: min(b.To, to) - max(b.From, from)})
 	}
 	return orders
 }
 
-// pair is two originals, one in each half. Once it is to be verified, the upper is
-// the one likely to be kept.
+// pair is two contents, one in each half. The upper half has the lower number.
 type pair = uint64
 
-func pairOf(a, b int32) pair { return pair(a)<<32 | pair(b) }
+func pairOf(a, b int32) pair { return pair(min(a, b))<<32 | pair(max(a, b)) }
 
 func halves(p pair) (a, b int32) { return int32(p >> 32), int32(p) }
 
-// findCandidates returns the pairs that are worth verifying, in order and once each.
-func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census, prefer func(a, b int32) int) (pairs []pair, _ error) {
-	if err := h.keys.MakeAll(ctx, run, "describing", s.bands(c, 0, len(c.files))); err != nil {
+// findCandidates returns the pairs that are worth aligning, in order and once each.
+func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census) (pairs []pair, _ error) {
+	if err := h.keys.MakeAll(ctx, run, "describing", s.bands(c, 0, len(c.rows))); err != nil {
 		return nil, err
 	}
-	searches := s.bands(c, 0, c.sought)
+	searches := s.bands(c, 0, c.queriesEnd)
 	if err := h.candidates.MakeAll(ctx, run, "finding candidates", searches); err != nil {
 		return nil, err
 	}
@@ -54,12 +53,7 @@ func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope,
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range found {
-			if a, b := halves(p); prefer(a, b) > 0 {
-				p = pairOf(b, a)
-			}
-			pairs = append(pairs, p)
-		}
+		pairs = append(pairs, found...)
 	}
 	err := h.Budget.Compute(ctx, 0, func(ctx context.Context) error { slices.Sort(pairs); return nil })
 	return slices.Compact(pairs), err
@@ -70,11 +64,13 @@ func (h *handlers) makeKeys(ctx context.Context, b band) (keys []byte, _ error) 
 	if err != nil {
 		return nil, err
 	}
-	sketches := make([][]byte, b.To-b.From)
-	for i := range sketches {
-		if sketches[i], err = c.sketch(ctx, int32(b.From+i)); err != nil {
-			return nil, err
-		}
+	contents := make([]int32, b.To-b.From)
+	for i := range contents {
+		contents[i] = int32(b.From + i)
+	}
+	sketches, err := c.sketches(ctx, contents)
+	if err != nil {
+		return nil, err
 	}
 	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		for _, stored := range sketches {
@@ -90,15 +86,15 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	probes, err := h.keys.Read(ctx, b)
+	queries, err := h.keys.Read(ctx, b)
 	if err != nil {
 		return nil, err
 	}
-	probes = probes[:(min(b.To, c.sought)-b.From)*sketch.Dimensions]
+	queries = queries[:(min(b.To, c.queriesEnd)-b.From)*sketch.Dimensions]
 	var best [][]vector.Hit
 	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) (err error) {
 		const ownKey = 1
-		best, err = rank.LargestDots(ctx, probes, sketch.Dimensions, h.storedKeys(b.scope, c), sketch.Candidates+ownKey)
+		best, err = rank.LargestDots(ctx, queries, sketch.Dimensions, h.storedKeys(b.scope, c), sketch.Candidates+ownKey)
 		return err
 	})
 	if err != nil {
@@ -106,23 +102,23 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	}
 	for i, hits := range best {
 		for _, hit := range hits {
-			if original := int32(b.From + i); hit.Row != original && hit.Dot >= sketch.MinDot {
-				pairs = append(pairs, pairOf(original, hit.Row))
+			if content := int32(b.From + i); hit.Row != content && hit.Dot >= sketch.MinDot {
+				pairs = append(pairs, pairOf(content, hit.Row))
 			}
 		}
 	}
 	return pairs, nil
 }
 
-// storedKeys is the keys of the originals that others are looked for among.
+// storedKeys is the keys of the contents that others are looked for among.
 func (h *handlers) storedKeys(s scope, c *census) rank.Vectors {
 	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
-		for _, order := range s.bands(c, c.filed, len(c.files)) {
+		for _, order := range s.bands(c, c.targetsStart, len(c.rows)) {
 			keys, err := h.keys.Read(ctx, order.Input)
 			if err != nil {
 				return err
 			}
-			first := max(order.Input.From, c.filed)
+			first := max(order.Input.From, c.targetsStart)
 			scan(keys[(first-order.Input.From)*sketch.Dimensions:], int32(first))
 		}
 		return nil

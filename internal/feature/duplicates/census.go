@@ -1,22 +1,20 @@
 package duplicates
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 // scope names the generations that a job searches. They are the same unless the
-// new collection is checked against an old one.
+// checked collection has a reference.
 type scope struct {
 	intermediate.Folder
-	New generation `json:"new"`
-	Old generation `json:"old"`
+	Checked   generation `json:"checked"`
+	Reference generation `json:"reference"`
 }
 
 type generation struct {
@@ -24,110 +22,126 @@ type generation struct {
 	Manifest   string `json:"manifest"`
 }
 
-// file is a row of the new or the old collection.
-type file struct {
-	row int32
-	old bool
+// row is an image of the checked or the reference collection.
+type row struct {
+	number    int32
+	reference bool
 }
 
-// census numbers the originals: the files with different bytes. Those that only
-// the new collection has come first, and those that only the old one has come last.
+// census numbers the contents: the images with different bytes. Those that only the
+// checked collection has come first, and those that only the reference has come last.
 type census struct {
-	new, old *index.Snapshot
+	checked, reference *index.Snapshot
 
-	// files holds each original's byte-identical files, the one to prefer first.
-	files [][]file
+	images int     // of the checked collection
+	rows   [][]row // by content
 
-	// The originals below sought are looked for among those from filed on.
-	sought, filed int
+	// The contents below queriesEnd are looked for among those from targetsStart on.
+	queriesEnd, targetsStart int
 }
 
 func (h *handlers) census(ctx context.Context, s scope) (*census, error) {
-	return h.censuses.Load(ctx, s.Work+s.New.Manifest+s.Old.Manifest, func() (_ *census, err error) {
+	return h.censuses.Load(ctx, s.Work+s.Checked.Manifest+s.Reference.Manifest, func() (_ *census, err error) {
 		var c census
-		if c.new, err = h.indexes.Of(s.New.Collection).SnapshotAt(ctx, s.New.Manifest); err != nil {
+		if c.checked, err = h.indexes.Of(s.Checked.Collection).SnapshotAt(ctx, s.Checked.Manifest); err != nil {
 			return nil, err
 		}
-		if c.old, err = h.indexes.Of(s.Old.Collection).SnapshotAt(ctx, s.Old.Manifest); err != nil {
+		if c.reference, err = h.indexes.Of(s.Reference.Collection).SnapshotAt(ctx, s.Reference.Manifest); err != nil {
 			return nil, err
 		}
-		return &c, h.Budget.Compute(ctx, 0, func(ctx context.Context) error { c.count(); return nil })
+		return &c, c.count(ctx)
 	})
 }
 
 func (c *census) size() int64 {
-	const bytesPerOriginal = 32
-	return int64(len(c.files)) * bytesPerOriginal
+	const bytesPerContent = 32
+	return int64(len(c.rows)) * bytesPerContent
 }
 
-func (c *census) against() bool { return c.new.Collection() != c.old.Collection() }
+func (c *census) against() bool { return c.checked.Collection() != c.reference.Collection() }
 
-func (c *census) count() {
-	seen := make(map[index.Digest]int32, c.new.Len())
-	add := func(snapshot *index.Snapshot, old bool) {
-		for row := range snapshot.Len() {
-			digest := snapshot.Entry(row).Digest
-			original, known := seen[digest]
-			if !known {
-				original = int32(len(c.files))
-				seen[digest], c.files = original, append(c.files, nil)
-			}
-			c.files[original] = append(c.files[original], file{int32(row), old})
+func (c *census) inBoth(content int32) bool {
+	return c.against() && int(content) >= c.targetsStart && int(content) < c.queriesEnd
+}
+
+func (c *census) snapshot(reference bool) *index.Snapshot {
+	if reference {
+		return c.reference
+	}
+	return c.checked
+}
+
+func (c *census) count(ctx context.Context) error {
+	contents := make(map[index.Digest]int32, c.checked.Len())
+	if c.against() {
+		if err := c.add(ctx, contents, true); err != nil {
+			return err
 		}
 	}
-	if c.against() {
-		add(c.old, true)
+	if err := c.add(ctx, contents, false); err != nil {
+		return err
 	}
-	add(c.new, false)
 
-	var onlyNew, both, onlyOld [][]file
-	for _, files := range c.files {
+	var onlyChecked, both, onlyReference [][]row
+	for _, rows := range c.rows {
 		switch {
-		case !files[0].old:
-			onlyNew = append(onlyNew, files)
-		case !files[len(files)-1].old:
-			both = append(both, files)
+		case !rows[0].reference:
+			onlyChecked = append(onlyChecked, rows)
+		case !rows[len(rows)-1].reference:
+			both = append(both, rows)
 		default:
-			onlyOld = append(onlyOld, files)
+			onlyReference = append(onlyReference, rows)
 		}
 	}
-	c.files, c.sought = slices.Concat(onlyNew, both, onlyOld), len(onlyNew)+len(both)
+	c.rows = slices.Concat(onlyChecked, both, onlyReference)
+	c.queriesEnd = len(onlyChecked) + len(both)
 	if c.against() {
-		c.filed = len(onlyNew)
+		c.targetsStart = len(onlyChecked)
 	}
+	return nil
 }
 
-func (c *census) snapshot(f file) *index.Snapshot {
-	if f.old {
-		return c.old
-	}
-	return c.new
-}
-
-func (c *census) entry(f file) index.Entry { return c.snapshot(f).Entry(int(f.row)) }
-
-// sketch copies, so that holding one sketch does not hold the block that it is in.
-func (c *census) sketch(ctx context.Context, original int32) ([]byte, error) {
-	f := c.files[original][0]
-	stored, err := c.snapshot(f).Signature(ctx, measure.Sketches, int(f.row))
-	return slices.Clone(stored), err
-}
-
-// preference orders originals as sketch.Preference does, and then by bytes, the most
-// first. Of two alike, the old collection's is kept, and then the one with the lower key.
-func (c *census) preference(verified []sketch.Pair) func(a, b int32) int {
-	pixels, bytes := make([]int64, len(c.files)), make([]int64, len(c.files))
-	for original, files := range c.files {
-		entry := c.entry(files[0])
-		pixels[original], bytes[original] = int64(entry.Width)*int64(entry.Height), entry.Size
-	}
-	return sketch.Preference(verified, func(original int32) int64 { return pixels[original] }, func(a, b int32) int {
-		if order := cmp.Compare(bytes[b], bytes[a]); order != 0 {
-			return order
+// add counts the images of one collection.
+func (c *census) add(ctx context.Context, contents map[index.Digest]int32, reference bool) error {
+	snapshot := c.snapshot(reference)
+	number := int32(-1)
+	for entry, err := range snapshot.Entries(ctx, 0, snapshot.Len()) {
+		if err != nil {
+			return err
 		}
-		if c.files[a][0].old != c.files[b][0].old {
-			return cmp.Compare(b, a)
+		number++
+		content, known := contents[entry.Digest]
+		if !known {
+			content = int32(len(c.rows))
+			contents[entry.Digest] = content
+			c.rows = append(c.rows, nil)
 		}
-		return cmp.Compare(c.files[a][0].row, c.files[b][0].row)
-	})
+		c.rows[content] = append(c.rows[content], row{number, reference})
+		if !reference {
+			c.images++
+		}
+	}
+	return nil
+}
+
+// sketches returns those of contents, in their order. One may be missing, and is then nil.
+func (c *census) sketches(ctx context.Context, contents []int32) ([][]byte, error) {
+	sketches := make([][]byte, len(contents))
+	for _, reference := range []bool{false, true} {
+		var places, rows []int
+		for place, content := range contents {
+			if first := c.rows[content][0]; first.reference == reference {
+				places = append(places, place)
+				rows = append(rows, int(first.number))
+			}
+		}
+		stored, err := c.snapshot(reference).SignaturesAt(ctx, measure.Sketches, rows)
+		if err != nil {
+			return nil, err
+		}
+		for i, place := range places {
+			sketches[place] = slices.Clone(stored[i]) // so as not to hold the block that it is in
+		}
+	}
+	return sketches, nil
 }

@@ -173,7 +173,7 @@ func (h handlers) digest(ctx context.Context, input digestInput) ([]index.Digest
 	}
 	digests := make([]index.Digest, len(input.Objects))
 	return digests, images.Each(ctx, len(digests), func(ctx context.Context, i int) error {
-		err := images.Fetch(ctx, input.Objects[i], func(data []byte, now source.Object) error {
+		err := images.Fetch(ctx, input.Objects[i], func(_ context.Context, data []byte, now source.Object) error {
 			if now.Version == input.Objects[i].Version {
 				sum := sha256.Sum256(data)
 				digests[i] = index.Digest(sum[:])

@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"bytes"
-	"cmp"
 	"flag"
 	"fmt"
 	"image"
@@ -41,7 +40,6 @@ var recipes = func() (all [][]edit.Kind) {
 type entry struct {
 	source string // the photo's file
 	recipe int    // −1 for the photo itself
-	pixels int
 	sketch []byte
 }
 
@@ -53,17 +51,12 @@ func TestAccuracy(t *testing.T) {
 	var photos, reported, wrong int
 	for set := range strings.SplitSeq(*dataSets, ",") {
 		entries := collect(t, set, &photos)
-		groups, hits := findDuplicates(entries)
-		keeper := map[int32]int32{}
-		for _, g := range groups {
-			keeper[g.Keep] = g.Keep
-			for _, c := range g.Copies {
-				keeper[c.ID] = g.Keep
-				reported++
-				if a, b := entries[g.Keep].source, entries[c.ID].source; a != b {
-					wrong++
-					t.Logf("false: %s and %s, score %.2f", a, b, c.Match.Score)
-				}
+		pairs, hits := findPairs(entries)
+		for pair, match := range pairs {
+			reported++
+			if a, b := entries[pair[0]].source, entries[pair[1]].source; a != b {
+				wrong++
+				t.Logf("false: %s and %s, score %.2f", a, b, match.Score)
 			}
 		}
 		for i, e := range entries {
@@ -72,8 +65,7 @@ func TestAccuracy(t *testing.T) {
 			}
 			id, original := int32(i), int32(i-1)
 			made[e.recipe]++
-			a, okA := keeper[id]
-			if b, okB := keeper[original]; okA && okB && a == b {
+			if _, paired := pairs[[2]int32{original, id}]; paired {
 				found[e.recipe]++
 			}
 			if hits[id][0].Row == original || hits[original][0].Row == id {
@@ -141,18 +133,18 @@ func entryOf(t *testing.T, data []byte, source string, recipe int) entry {
 	if err != nil {
 		t.Fatal(source, err)
 	}
-	return entry{source, recipe, file.Width * file.Height, Make(pic)}
+	return entry{source, recipe, Make(pic)}
 }
 
-// findDuplicates does in one process what the duplicates job does. It also returns everyone's candidates.
-func findDuplicates(entries []entry) ([]Duplicates, [][]vector.Hit) {
+// findPairs aligns candidates as the duplicates job does. It also returns everyone's candidates.
+func findPairs(entries []entry) (map[[2]int32]Match, [][]vector.Hit) {
 	var keys []byte
 	for _, e := range entries {
 		keys = append(keys, Keys(e.sketch)...)
 	}
 	verify := func(a, b int32) (Match, bool) { return Verify(entries[a].sketch, entries[b].sketch) }
 	hits := vector.NearestWithin(keys, Dimensions, Candidates)
-	var pairs []Pair
+	pairs := map[[2]int32]Match{}
 	for i := range hits {
 		for _, hit := range hits[i] {
 			a, b := int32(i), hit.Row
@@ -161,10 +153,9 @@ func findDuplicates(entries []entry) ([]Duplicates, [][]vector.Hit) {
 				continue
 			}
 			if match, ok := verify(a, b); ok {
-				pairs = append(pairs, Pair{a, b, match})
+				pairs[[2]int32{min(a, b), max(a, b)}] = match
 			}
 		}
 	}
-	pixels := func(id int32) int64 { return int64(entries[id].pixels) }
-	return Group(pairs, Preference(pairs, pixels, cmp.Compare[int32]), verify), hits
+	return pairs, hits
 }

@@ -1,7 +1,7 @@
 // Package sketch decides whether two images are the same picture. An image is
 // stored as a small thumbnail (Make). Vectors derived from it find candidates
-// (Keys), Verify lays two thumbnails over each other and compares them, and
-// Group collects the verified pairs. docs/duplicates.md explains each step.
+// (Keys), and Verify lays two thumbnails over each other and compares them.
+// docs/duplicates.md explains each step.
 package sketch
 
 import (

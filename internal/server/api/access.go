@@ -15,7 +15,7 @@ var admittedOperations = map[guard.Role][]string{
 	guard.Reader: {
 		"list-collections", "get-collection", "list-skipped", "list-methods", "list-images", "get-thumbnail",
 		"search", "explain", "check",
-		"list-jobs", "get-job", "get-result",
+		"list-jobs", "get-job", "get-result", "get-duplicates",
 	},
 	guard.Notifier: {"events"},
 }

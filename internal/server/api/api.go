@@ -81,6 +81,7 @@ func New(config Config) http.Handler {
 	s.collectionRoutes()
 	s.searchRoutes()
 	s.pairRoutes()
+	s.duplicatesRoutes()
 	s.eventRoutes()
 	s.jobRoutes()
 	s.imageRoutes(mux)

@@ -24,7 +24,7 @@ func TestReports(t *testing.T) {
 	b.step("duplicates", func(t *testing.T) {
 		b.open("/collections/photos/duplicates")
 		b.click("Find duplicates")
-		b.sees("Best copy")
+		b.sees("Keep")
 		b.shows(".groups", []string{larger, copied})
 		b.loaded(".groups")
 		if export := read[string](b, `fetch(labelled("CSV").href).then((response) => response.text())`); !strings.Contains(export, larger) {
@@ -63,7 +63,7 @@ func TestReports(t *testing.T) {
 		harness.Write(t, folder, larger, harness.Picture(50))
 		s.Index(t, "photos", tasks.IndexRequest{})
 		b.open("/collections/photos/duplicates")
-		b.sees("The collection has changed")
+		b.sees("collection photos has changed")
 		b.shows(".groups", []string{larger, copied})
 	})
 

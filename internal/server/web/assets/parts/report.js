@@ -10,8 +10,8 @@ import { notice, warning } from "./notice.js";
 
 // report is a page that starts jobs of one kind, and shows the one that the query
 // string names, or else the newest. headline and files label a result's figures and
-// downloads, and draw shows the rest.
-export async function report(query, collection, { kind, route, action, invitation, fields, request, headline, files, draw }) {
+// downloads, and draw shows the rest. changes, if given, says why a job's result is stale.
+export async function report(query, collection, { kind, route, action, invitation, fields, request, headline, files, changes, draw }) {
   const { name } = collection;
   const job = await (query.has("job") ? get(`/v1/jobs/${encodeURIComponent(query.get("job"))}`) : latestJob(name, kind, 20));
   if (job && (job.kind !== kind || job.collection !== name)) throw new Error("that job belongs to another page; open it from Jobs");
@@ -22,10 +22,11 @@ export async function report(query, collection, { kind, route, action, invitatio
 
   const result = await get(resultLink(job));
   const stale = result.generation !== collection.generation || new Date(job.finished) < new Date(collection.published);
+  const causes = changes ? await changes(job) : stale ? ["the collection has changed"] : [];
   return [
     h("div.bar.summary", figures(headline(result)), launcher,
       h("div.actions", Object.entries(files(result.files)).map(([label, file]) => file && download(job, label, file)))),
-    stale && warning(`The collection has changed since this was made. Choose “${action}” to bring it up to date.`),
+    causes.length > 0 && warning(`This is out of date: ${causes.join("; ")}. Choose “${action}” to bring it up to date.`),
     await draw(result, job),
   ];
 }

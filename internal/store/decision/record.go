@@ -1,0 +1,134 @@
+package decision
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+// Image is an indexed file that a decision is about.
+type Image struct {
+	Collection, Key string
+
+	digest index.Digest
+}
+
+// Record stores a decision with a collection, in one write.
+func Record(ctx context.Context, indexes *index.Library, collection string, kind Kind, images []Image) error {
+	images, err := withDigests(ctx, indexes, images)
+	if err != nil {
+		return err
+	}
+	earlier, err := Load(ctx, indexes, collection)
+	if err != nil {
+		return err
+	}
+	c := changes{}
+	switch kind {
+	case Different:
+		c.setApart(images)
+	case KeepAll:
+		for _, image := range images {
+			c.mark(image, KeepAll)
+		}
+	case Keeper:
+		c.clearMarks(earlier, images)
+		c.mark(images[0], Keeper)
+	case Undecided:
+		c.clearMarks(earlier, images)
+		c.clearDifferences(earlier, images)
+	}
+	if len(c) == 0 {
+		return nil
+	}
+	return memoOf(indexes.Of(collection)).Put(ctx, c)
+}
+
+func withDigests(ctx context.Context, indexes *index.Library, images []Image) ([]Image, error) {
+	images = slices.Clone(images)
+	snapshots := map[string]*index.Snapshot{}
+	for i, image := range images {
+		if snapshots[image.Collection] == nil {
+			snapshot, err := indexes.Of(image.Collection).Snapshot(ctx)
+			if err != nil {
+				return nil, err
+			}
+			snapshots[image.Collection] = snapshot
+		}
+		row, err := snapshots[image.Collection].Find(ctx, image.Key)
+		if err != nil {
+			return nil, err
+		}
+		entry, err := snapshots[image.Collection].EntryAt(ctx, row)
+		if err != nil {
+			return nil, err
+		}
+		images[i].digest = entry.Digest
+	}
+	return images, nil
+}
+
+// changes is records to store. A nil one is to be deleted.
+type changes map[index.Pair][]byte
+
+func (r record) encode() []byte {
+	encoded, _ := json.Marshal(r) // it has only strings
+	return encoded
+}
+
+func ordered(a, b index.Digest) index.Pair {
+	if bytes.Compare(a[:], b[:]) > 0 {
+		return index.Pair{b, a}
+	}
+	return index.Pair{a, b}
+}
+
+func (c changes) mark(image Image, kind Kind) {
+	c[index.Pair{image.digest, IDOf(image.Collection, image.Key)}] = record{Kind: kind, Collection: image.Collection}.encode()
+}
+
+// setApart keeps files with the same bytes, since their content cannot set them apart.
+func (c changes) setApart(images []Image) {
+	for i, a := range images {
+		for _, b := range images[:i] {
+			if a.digest == b.digest {
+				c.mark(a, KeepAll)
+				c.mark(b, KeepAll)
+			} else {
+				c[ordered(a.digest, b.digest)] = record{Kind: Different}.encode()
+			}
+		}
+	}
+}
+
+func digestsOf(images []Image) map[index.Digest]bool {
+	digests := map[index.Digest]bool{}
+	for _, image := range images {
+		digests[image.digest] = true
+	}
+	return digests
+}
+
+// clearMarks covers every file with the images' bytes, since any may have been renamed.
+func (c changes) clearMarks(earlier *Set, images []Image) {
+	for digest := range digestsOf(images) {
+		for _, mark := range earlier.Marks(digest) {
+			c[index.Pair{digest, mark.File}] = nil
+		}
+	}
+}
+
+// clearDifferences covers those among the images or, for a single image, all of its own.
+func (c changes) clearDifferences(earlier *Set, images []Image) {
+	digests := digestsOf(images)
+	for digest := range digests {
+		for other := range earlier.different[digest] {
+			if digests[other] || len(images) == 1 {
+				c[ordered(digest, other)] = nil
+			}
+		}
+	}
+}
