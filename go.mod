@@ -18,7 +18,6 @@ require (
 	github.com/ebitengine/purego v0.8.3
 	github.com/gabriel-vasile/mimetype v1.4.17
 	github.com/gen2brain/avif v0.4.4
-	github.com/gen2brain/heic v0.4.5
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/hhrutter/tiff v1.0.8

@@ -22,6 +22,9 @@ func newMatrix(kr, kb float64, fullRange bool) matrix {
 	return matrix{black, fixed(luma), fixed(crR), fixed(-cbB * kb / kg), fixed(-crR * kr / kg), fixed(cbB)}
 }
 
+// isCommonMatrix reports whether planes under a number from H.273 can be converted here.
+func isCommonMatrix(code int) bool { return code <= 2 || code == 5 || code == 6 || code == 9 }
+
 // codedMatrix is the matrix with a number from H.273.
 func codedMatrix(code int, fullRange bool) matrix {
 	switch code {

@@ -134,6 +134,16 @@ func itemProperties(iprp fields) map[int][]box {
 	return byItem
 }
 
+// property is the body of an item's first property of a kind, or empty.
+func (c *container) property(id int, kind string) fields {
+	for _, property := range c.properties[id] {
+		if property.kind == kind {
+			return property.body
+		}
+	}
+	return nil
+}
+
 func (c *container) targets(kind string, id int) []int { return c.forward[reference{kind, id}] }
 
 func (c *container) sources(kind string, id int) []int { return c.backward[reference{kind, id}] }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gabriel-vasile/mimetype"
 
+	"github.com/nearset-search/nearset/internal/imaging/hevc"
 	"github.com/nearset-search/nearset/internal/imaging/jpegscale"
 )
 
@@ -99,8 +100,9 @@ func explain(format string, result *error) {
 	err, name := *result, strings.Replace(strings.ToUpper(format), "WEBP", "WebP", 1)
 	_, refused := errors.AsType[refusal](err)
 	_, rareJPEG := errors.AsType[jpegscale.UnsupportedError](err)
+	_, rareHEIC := errors.AsType[hevc.UnsupportedError](err)
 	switch {
-	case err == nil || refused || rareJPEG:
+	case err == nil || refused || rareJPEG || rareHEIC:
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, jpegscale.ErrTruncated):
 		*result = fmt.Errorf("truncated %s file: %w", name, jpegscale.ErrTruncated)
 	default:

@@ -60,7 +60,7 @@ func converted[T draw.Image](dst T, src image.Image) T {
 
 // samples is the scene of testdata, in every form at hand.
 func samples(t testing.TB) map[string][]byte {
-	files, img := readAll(t, "testdata/*"), scene.Draw(3, 99, 67)
+	files, img := readAll(t, "testdata/*.*"), scene.Draw(3, 99, 67)
 	delete(files, "README.md")
 	for format := range encoders {
 		files["plain."+format] = encode(t, format, img)
@@ -79,6 +79,15 @@ func load(data []byte, side int) (*Picture, error) {
 	}
 	defer f.Close()
 	return f.Picture(side)
+}
+
+func mustOpen(t testing.TB, data []byte) *File {
+	t.Helper()
+	f, err := Open(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
 }
 
 func mustLoad(t testing.TB, data []byte, side int) *Picture {

@@ -1,8 +1,11 @@
 package picture
 
 import (
+	"bytes"
+	"strings"
 	"testing"
 
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 )
 
@@ -16,6 +19,57 @@ func TestHEICStartsWithItsOwnPixels(t *testing.T) {
 		}
 		if total > 24*6 {
 			t.Errorf("%s: the first pixels are off by %d levels", name, total/24)
+		}
+	}
+}
+
+func TestSmallHEICInRGB(t *testing.T) {
+	got := mustLoad(t, testenv.Read(t, "testdata/other/rgb.heic"), 6)
+	if d := distance(got, FromImage(scene.Draw(3, 200, 136), 6)); d > 2 {
+		t.Errorf("off by %.2f levels", d)
+	}
+}
+
+func TestThumbnailServesOnlyWhatItCan(t *testing.T) {
+	tiled := testenv.Read(t, "testdata/other/tiled.heic")
+	// With its tiles in reverse, the picture is not the thumbnail's.
+	edited := bytes.Clone(tiled)
+	ids := edited[bytes.Index(edited, []byte("dimg"))+8:][:12]
+	for i := range 3 {
+		ids[2*i+1], ids[11-2*i] = ids[11-2*i], ids[2*i+1]
+	}
+	for _, c := range []struct {
+		data      []byte
+		side      int
+		thumbnail bool
+	}{{tiled, 96, true}, {tiled, 97, false}, {edited, 96, false}} {
+		f := mustOpen(t, c.data)
+		p, err := f.Picture(c.side)
+		if err != nil {
+			t.Fatal(err)
+		}
+		full := allFrames(t, f, c.side)[0].Picture
+		if d := distance(p, full); (d > 0) != c.thumbnail || distance(FromImage(p.Image(), 6), FromImage(full.Image(), 6)) > 4 {
+			t.Errorf("side %d, thumbnail expected: %v; %.2f levels from the frame", c.side, c.thumbnail, d)
+		}
+	}
+	if d := distance(mustLoad(t, tiled, 128), FromImage(scene.Draw(3, 384, 256), 128)); d > 2 {
+		t.Errorf("the tiles are off by %.2f levels", d)
+	}
+}
+
+func TestIPhoneThumbnailIsConfirmed(t *testing.T) {
+	f := mustOpen(t, testenv.Read(t, testenv.Data(t, "formats"), "heic", "IMG_2682.heic"))
+	if f.source.(*thumbnailed).confirm() == nil {
+		t.Error("the whole picture would be decoded")
+	}
+}
+
+func TestUnderstatedSizeIsRefused(t *testing.T) {
+	for name, data := range map[string][]byte{"avif": testenv.Read(t, "testdata/other/wide.avif"), "heic": testenv.Read(t, "../hevc/testdata/coarse.heic")} {
+		copy(data[bytes.Index(data, []byte("ispe"))+8:], "\x00\x00\x00\x10\x00\x00\x00\x10")
+		if _, err := load(data, 16); err == nil || !strings.Contains(err.Error(), "larger than its header says") {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

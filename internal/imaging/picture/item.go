@@ -14,7 +14,7 @@ type item struct {
 	orientation orientation
 	depth       int
 	subsampling image.Point
-	matrix      matrix
+	colours     *colourCoding // nil if only the coded data says
 	profile     []byte
 	alpha       *item // the image that holds its transparency, if any
 }
@@ -32,7 +32,7 @@ func (c *container) item(id int) item {
 }
 
 func (c *container) plainItem(id int) item {
-	it := item{id: id, matrix: jfif, depth: 8, subsampling: image.Pt(1, 1)}
+	it := item{id: id, depth: 8, subsampling: image.Pt(1, 1)}
 	for _, property := range c.properties[c.tiles(id)[0]] {
 		it.applyCoding(property)
 	}
@@ -52,7 +52,6 @@ func (it *item) applyCoding(property box) {
 	f := property.body
 	switch property.kind {
 	case "hvcC":
-		it.matrix = hevcMatrix(f)
 		f.take(16)
 		it.subsampling = [...]image.Point{{1, 1}, {2, 2}, {2, 1}, {1, 1}}[f.number(1)&3]
 		it.depth = 8 + f.number(1)&7
@@ -83,7 +82,7 @@ func (it *item) apply(property box) {
 			break
 		}
 		f.take(4) // primaries and transfer curve
-		it.matrix = codedMatrix(f.number(2), f.number(1)>>7 == 1)
+		it.colours = &colourCoding{matrix: f.number(2), fullRange: f.number(1)>>7 == 1}
 	case "clap":
 		ratio := func() int { return int(int32(f.number(4))) / max(1, f.number(4)) }
 		size := it.orientation.size(image.Pt(ratio(), ratio()))

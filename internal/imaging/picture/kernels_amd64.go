@@ -43,6 +43,19 @@ func (m *matrix) toRGB(y, cb, cr []uint8) {
 	toRGBPlain(m, y[n:], cb[n:], cr[n:])
 }
 
+func unfilterPaeth(row, above []uint8, step int) {
+	done := step
+	// The kernel reads four bytes of the pixel at its end.
+	if end := len(row) - 2*step; cpu.X86.HasAVX2 && (step == 3 || step == 4) && end > step {
+		paethAVX2(row, above, step, end)
+		done = end
+	}
+	paethPlain(row, above, step, done)
+}
+
+//go:noescape
+func paethAVX2(row, above []uint8, step, end int)
+
 //go:noescape
 func addRowAVX2(sums []int32, row []uint8, weight int32)
 

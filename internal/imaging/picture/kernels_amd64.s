@@ -194,3 +194,47 @@ next:
 	JB           next
 	VZEROUPPER
 	RET
+
+// func paethAVX2(row []uint8, above []uint8, step int, end int)
+// Requires: AVX
+TEXT ·paethAVX2(SB), NOSPLIT, $0-64
+	MOVQ      row_base+0(FP), AX
+	MOVQ      above_base+24(FP), CX
+	MOVQ      step+48(FP), DX
+	MOVQ      end+56(FP), BX
+	VMOVD     (AX), X0
+	VPMOVZXBW X0, X0
+	VMOVD     (CX), X1
+	VPMOVZXBW X1, X1
+	MOVQ      DX, SI
+	VMOVD     (AX)(SI*1), X3
+	VPMOVZXBW X3, X3
+
+pixel:
+	LEAQ      (SI)(DX*1), DI
+	VMOVD     (AX)(DI*1), X4
+	VPMOVZXBW X4, X4
+	VMOVD     (CX)(SI*1), X2
+	VPMOVZXBW X2, X2
+	VPSUBW    X1, X2, X5
+	VPSUBW    X1, X0, X6
+	VPADDW    X5, X6, X7
+	VPABSW    X5, X5
+	VPABSW    X6, X6
+	VPABSW    X7, X7
+	VPCMPGTW  X7, X6, X8
+	VPBLENDVB X8, X1, X2, X1
+	VPMINSW   X7, X6, X6
+	VPCMPGTW  X6, X5, X8
+	VPBLENDVB X8, X1, X0, X0
+	VPADDB    X3, X0, X0
+	VPACKUSWB X0, X0, X8
+	VMOVD     X8, (AX)(SI*1)
+	VMOVDQA   X2, X1
+	VMOVDQA   X4, X3
+	MOVQ      DI, SI
+	CMPQ      SI, BX
+	JB        pixel
+	VPACKUSWB X3, X3, X3
+	VMOVD     X3, (AX)(SI*1)
+	RET

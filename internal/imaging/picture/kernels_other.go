@@ -11,3 +11,5 @@ func (f *filter) apply(out []uint8, line []int16) {
 }
 
 func (m *matrix) toRGB(y, cb, cr []uint8) { toRGBPlain(m, y, cb, cr) }
+
+func unfilterPaeth(row, above []uint8, step int) { paethPlain(row, above, step, step) }

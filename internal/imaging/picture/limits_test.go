@@ -50,8 +50,8 @@ func TestCutFilesGiveAnErrorOrTheWholePicture(t *testing.T) {
 		whole := mustLoad(t, data, 99)
 		for tenths := 1; tenths < 10; tenths++ {
 			p, err := load(data[:len(data)*tenths/10], 99)
-			if err == nil && distance(p, whole) != 0 {
-				t.Errorf("%s cut to %d tenths gave another picture", name, tenths)
+			if err == nil && distance(p, whole) != 0 && !mustOpen(t, data[:len(data)*tenths/10]).Facts().Damaged {
+				t.Errorf("%s cut to %d tenths gave another picture, unmarked", name, tenths)
 			}
 			if err != nil && !strings.HasPrefix(err.Error(), "truncated") && !strings.HasPrefix(err.Error(), "damaged") {
 				t.Errorf("%s cut to %d tenths: %v", name, tenths, err)
@@ -141,8 +141,10 @@ func TestMemoryIsAnUpperEstimate(t *testing.T) {
 // FuzzOpen is after our own parsers: a runtime error in them is a fault, though
 // Open would turn it into an error.
 func FuzzOpen(f *testing.F) {
-	for _, data := range samples(f) {
-		f.Add(data)
+	for _, files := range []map[string][]byte{samples(f), readAll(f, "testdata/other/*"), {"described": described()}} {
+		for _, data := range files {
+			f.Add(data)
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		format, read, err := recognise(data)
@@ -153,8 +155,9 @@ func FuzzOpen(f *testing.F) {
 		if err != nil || h.checkLimits() != nil {
 			return
 		}
+		(&File{header: h, data: data}).Facts()
 		whole := image.Rectangle{Max: h.stored}
-		if format == "avif" || format == "heic" || h.memory(whole, 24) > 80<<20 {
+		if format == "avif" || h.memory(whole, 24) > 80<<20 {
 			return
 		}
 		if r, err := h.source.raster(whole, 24); err == nil {

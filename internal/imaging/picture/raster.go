@@ -1,6 +1,9 @@
 package picture
 
-import "image"
+import (
+	"encoding/binary"
+	"image"
+)
 
 // A raster is a decoded, opaque image: one layer of grey or of interleaved RGB, or
 // three of colour.
@@ -58,11 +61,17 @@ func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 			return raster{layers: []layer{planeLayer(img.Pix, img.Stride, size)}}
 		case *rgbImage:
 			return raster{layers: []layer{{size: size, across: everyPixel, down: everyPixel, step: 3, row: img.row}}}
+		case *image.NRGBA:
+			if isOpaque(img) {
+				l := planeLayer(img.Pix, img.Stride, size)
+				l.step = 4
+				return raster{layers: []layer{l}}
+			}
 		case *image.YCbCr:
 			if cell, ok := chromaPitches[img.SubsampleRatio]; ok && canvas.Min == (image.Point{}) {
 				r := raster{layers: []layer{planeLayer(img.Y, img.YStride, size)}, matrix: m}
 				for _, pix := range [][]uint8{img.Cb, img.Cr} {
-					l := planeLayer(pix, img.CStride, image.Pt((size.X+cell.X-1)/cell.X, (size.Y+cell.Y-1)/cell.Y))
+					l := planeLayer(pix, img.CStride, samplesOver(size, cell))
 					l.across, l.down = pitch{cell.X, 1}, pitch{cell.Y, 1}
 					r.layers = append(r.layers, l)
 				}
@@ -72,4 +81,19 @@ func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 	}
 	layered := func(b backdrop) layer { return flatLayer(img, canvas, m, b) }
 	return raster{layers: []layer{layered(chooseBackdrop(layered(white)))}, layered: layered}
+}
+
+// isOpaque is img.Opaque, two pixels at a time.
+func isOpaque(img *image.NRGBA) bool {
+	const alphas = 0xff000000_ff000000
+	for y := range img.Rect.Dy() {
+		row, all := img.Pix[y*img.Stride:][:4*img.Rect.Dx()], uint64(alphas)
+		for ; len(row) >= 8; row = row[8:] {
+			all &= binary.LittleEndian.Uint64(row)
+		}
+		if all != alphas || len(row) > 0 && row[3] != 255 {
+			return false
+		}
+	}
+	return true
 }

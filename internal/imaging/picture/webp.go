@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/image/webp"
+
+	"github.com/nearset-search/nearset/internal/imaging/system"
 )
 
 const chunkHeader = 8
@@ -117,6 +119,9 @@ func readWebPFrame(chunks []byte, corner image.Point, canvas image.Rectangle) (f
 		return f, err
 	}
 	size := sizeOf(c)
+	if err := checkPixels(size); err != nil {
+		return f, err
+	}
 	f.rect = image.Rectangle{corner, corner.Add(size)}
 	if !canvas.Empty() && !f.rect.In(canvas) {
 		return f, errOffCanvas
@@ -138,7 +143,20 @@ func (f webpFrame) hasAlpha() bool {
 	return f.alpha != nil
 }
 
-func (f webpFrame) decodeStill() (image.Image, error) { return webp.Decode(bytes.NewReader(f.still())) }
+// decodeStill gives the same pixels with either decoder.
+func (f webpFrame) decodeStill() (image.Image, error) {
+	file := f.still()
+	if f.isLossless() {
+		if img, ok := system.LosslessWebP(file, f.rect.Size()); ok {
+			return img, nil
+		}
+	} else if f.alpha == nil {
+		if img, ok := system.LossyWebP(file, f.rect.Size()); ok {
+			return img, nil
+		}
+	}
+	return webp.Decode(bytes.NewReader(file))
+}
 
 // still makes a file of the frame alone, as the decoder reads no animation.
 func (f webpFrame) still() []byte {

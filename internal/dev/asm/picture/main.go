@@ -21,6 +21,7 @@ func main() {
 	drain()
 	filterRow()
 	toRGB()
+	paeth()
 	Generate()
 }
 
@@ -140,4 +141,49 @@ func toRGB() {
 		store(plus(plus(luma, cbG, blue), crG, red), cb)
 		store(plus(luma, cbB, blue), cr)
 	})
+}
+
+// paeth undoes PNG's filter of that name for the pixels from the second up to end, four
+// bytes at a time. With 3 bytes to a pixel, the fourth is put back afterwards.
+func paeth() {
+	TEXT("paethAVX2", NOSPLIT, "func(row, above []uint8, step, end int)")
+	row, above := emit.Elements("row"), emit.Elements("above")
+	step, end := Load(Param("step"), GP64()), Load(Param("end"), GP64())
+	left, corner, up, stored, next := XMM(), XMM(), XMM(), XMM(), XMM()
+	widen := func(from Mem, to VecVirtual) {
+		VMOVD(from, to)
+		VPMOVZXBW(to, to)
+	}
+	widen(row, left)
+	widen(above, corner)
+	i, following := GP64(), GP64()
+	MOVQ(step, i)
+	widen(row.Idx(i, 1), stored)
+	Label("pixel")
+	LEAQ(Mem{Base: i}.Idx(step, 1), following)
+	widen(row.Idx(following, 1), next) // before the store below spoils its first byte
+	widen(above.Idx(i, 1), up)
+	offLeft, offUp, offCorner, mask := XMM(), XMM(), XMM(), XMM()
+	VPSUBW(corner, up, offLeft)
+	VPSUBW(corner, left, offUp)
+	VPADDW(offLeft, offUp, offCorner)
+	for _, off := range []VecVirtual{offLeft, offUp, offCorner} {
+		VPABSW(off, off)
+	}
+	VPCMPGTW(offCorner, offUp, mask)
+	VPBLENDVB(mask, corner, up, corner)
+	VPMINSW(offCorner, offUp, offUp)
+	VPCMPGTW(offUp, offLeft, mask)
+	VPBLENDVB(mask, corner, left, left)
+	VPADDB(stored, left, left)
+	VPACKUSWB(left, left, mask)
+	VMOVD(mask, row.Idx(i, 1))
+	VMOVDQA(up, corner)
+	VMOVDQA(next, stored)
+	MOVQ(following, i)
+	CMPQ(i, end)
+	JB(LabelRef("pixel"))
+	VPACKUSWB(stored, stored, stored)
+	VMOVD(stored, row.Idx(i, 1))
+	RET()
 }
