@@ -15,6 +15,9 @@ func OpenStore(ctx context.Context, name string) (store storage.Bucket, err erro
 			err = fmt.Errorf("cannot create %w", err)
 		}
 	}
+	if err == nil && location.Bucket == "" {
+		makePrivate(location.Path)
+	}
 	if err == nil {
 		err = storage.Check(ctx, store)
 	}
