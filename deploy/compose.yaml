@@ -34,6 +34,8 @@ services:
       <<: *settings
       NEARSET_SOURCES: s3://images
       NEARSET_TOKEN: ${NEARSET_TOKEN:?set it in deploy/.env}
+      NEARSET_READ_TOKEN: ${NEARSET_READ_TOKEN:-}
+      NEARSET_EVENTS_TOKEN: ${NEARSET_EVENTS_TOKEN:-}
     ports: ["127.0.0.1:8080:8080"]
 
   worker:

@@ -11,17 +11,23 @@ spec:
     # A large job keeps 2 × (threads + 1) parts waiting for each worker, or more. A
     # listLength under that adds workers for as long as the job has work for them.
     - type: redis
-      metadata: {address: "redis.nearset.svc:6379", listName: "asynq:{nearset-bulk}:pending", listLength: "3"}
+      metadata:
+        # For a managed Redis, make these three agree with NEARSET_REDIS.
+        address: &address redis.nearset.svc:6379
+        enableTLS: &tls "false"
+        databaseIndex: &database "0"
+        listName: "asynq:{nearset-bulk}:pending"
+        listLength: "3"
       authenticationRef: {name: redis}
     - type: redis
-      metadata: {address: "redis.nearset.svc:6379", listName: "asynq:{nearset-express}:pending", listLength: "3"}
+      metadata: {address: *address, enableTLS: *tls, databaseIndex: *database, listName: "asynq:{nearset-express}:pending", listLength: "3"}
       authenticationRef: {name: redis}
     # These two wait only when every worker is full: of 32 jobs, or 4 × threads queries.
     - type: redis
-      metadata: {address: "redis.nearset.svc:6379", listName: "asynq:{nearset-jobs}:pending", listLength: "32"}
+      metadata: {address: *address, enableTLS: *tls, databaseIndex: *database, listName: "asynq:{nearset-jobs}:pending", listLength: "32"}
       authenticationRef: {name: redis}
     - type: redis
-      metadata: {address: "redis.nearset.svc:6379", listName: "asynq:{nearset-queries}:pending", listLength: "8"}
+      metadata: {address: *address, enableTLS: *tls, databaseIndex: *database, listName: "asynq:{nearset-queries}:pending", listLength: "8"}
       authenticationRef: {name: redis}
 ---
 apiVersion: keda.sh/v1alpha1
@@ -31,3 +37,4 @@ metadata:
 spec:
   secretTargetRef:
     - {parameter: password, name: secrets, key: REDIS_PASSWORD}
+    # - {parameter: username, name: secrets, key: REDIS_USERNAME}
