@@ -82,8 +82,17 @@ func (c showCollection) Run(a *app) error {
 				t.row("param", method+"."+name+"="+s.Params[method][name])
 			}
 		}
+		for _, pattern := range s.Exclude {
+			t.row("exclude", pattern)
+		}
+		for _, pattern := range s.Include {
+			t.row("include", pattern)
+		}
 		if s.Schedule != "" {
 			t.row("schedule", s.Schedule)
+		}
+		if !s.NextRun.IsZero() {
+			t.row("next run", s.NextRun.Format(runTime))
 		}
 		t.row("images", s.Images)
 		t.row("skipped", s.Skipped)

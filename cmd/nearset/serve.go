@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/feature/refresh"
-	"github.com/nearset-search/nearset/internal/feature/reindex"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -112,10 +112,12 @@ func (c serveCommand) startIndexing(a *app, source string) (err error) {
 			return err
 		}
 	}
-	if _, _, err := reindex.Define(a.ctx, a.resources, name, tasks.IndexRequest{Source: source, Methods: c.Methods}); err != nil {
+	request := tasks.IndexRequest{Source: source, Methods: c.Methods}
+	saved, err := catalog.Save(a.ctx, a.resources, name, catalog.Change{IndexRequest: request, Given: time.Now()})
+	if err != nil {
 		return err
 	}
-	job, err := a.client.Enqueue(a.ctx, name, tasks.IndexRequest{})
+	job, err := a.client.Enqueue(a.ctx, name, catalog.Work(saved, request))
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/method/registry"
-	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -24,8 +23,12 @@ type Summary struct {
 	Source   string            `json:"source"`
 	Methods  []string          `json:"methods"`
 	Params   registry.Settings `json:"params,omitempty"`
+	Exclude  []string          `json:"exclude,omitempty"`
+	Include  []string          `json:"include,omitempty"`
 	Schedule string            `json:"schedule,omitempty"`
+	NextRun  time.Time         `json:"next_run,omitzero" doc:"When the schedule is next due."`
 	Labelled bool              `json:"labelled,omitempty" doc:"Methods that can learn from labels are given some."`
+	ETag     string            `json:"etag,omitempty" doc:"Of these settings, for If-Match."`
 
 	Searchable []string  `json:"searchable" doc:"The methods that the index has now, its default first."`
 	Images     int       `json:"images"`
@@ -39,13 +42,15 @@ type Summary struct {
 
 // Summarise describes the collection, even one that is damaged or too new to read.
 func Summarise(ctx context.Context, x index.Index) (Summary, error) {
-	c, err := collection.Load(ctx, x.Store(), x.Collection())
+	stored, err := load(ctx, x)
 	var m index.Manifest
 	if err == nil {
 		m, err = x.Latest(ctx)
 	}
+	c := inForce(stored)
 	summary := Summary{
-		Name: x.Collection(), Source: c.Source, Methods: append([]string{}, c.Methods...), Params: c.Params, Schedule: c.Schedule, Labelled: c.Labels != nil,
+		Name: x.Collection(), Source: c.Source, Methods: append([]string{}, c.Methods...), Params: c.Params,
+		Exclude: c.Exclude, Include: c.Include, Schedule: c.Schedule, NextRun: stored.NextRun(time.Now()), Labelled: c.Labels != nil, ETag: etag(stored),
 		Searchable: append([]string{}, measure.Methods(m)...), Images: m.Images, Skipped: m.Skipped, Bytes: m.Size(), Generation: m.Generation, Published: m.Published,
 	}
 	if !errors.Is(err, problem.ErrConflict) {

@@ -2,6 +2,7 @@ package refresh
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -14,14 +15,36 @@ import (
 )
 
 const (
-	retryAfter = 30 * time.Second
+	// The wait after a failed job doubles with each failure in a row.
+	retryAfter   = 30 * time.Second
+	longestRetry = 15 * time.Minute
 
-	// everything stands for all of a collection's keys.
+	// These stand for all of a collection's keys, and sort before any. The second counts
+	// only while the collection has a schedule.
 	everything = ""
+	scheduled  = "\x00"
 
-	busyKey = "nearset:refresh:busy" // the collections with keys or a job outstanding
-	jobsKey = "nearset:refresh:jobs" // each collection's latest job
+	busyKey = "nearset:refresh:busy"   // the collections with keys or a job outstanding
+	jobsKey = "nearset:refresh:latest" // each collection's latest job
 )
+
+// latest is a collection's latest job.
+type latest struct {
+	ID        string `json:"id"`
+	Failures  int    `json:"failures,omitempty"`  // of the jobs before it, in a row
+	Scheduled bool   `json:"scheduled,omitempty"` // only the schedule asked for it
+}
+
+func (r Refresher) latestJob(ctx context.Context, name string) (job latest, err error) {
+	record, err := r.Queue.Redis.HGet(ctx, jobsKey, name).Bytes()
+	if errors.Is(err, redis.Nil) {
+		return job, nil
+	}
+	if err != nil {
+		return job, err
+	}
+	return job, json.Unmarshal(record, &job)
+}
 
 func (r Refresher) pending(name string) inbox {
 	return inbox{r.Queue.Redis, "nearset:refresh:pending:" + name}
@@ -55,17 +78,26 @@ func (r Refresher) dispatch(ctx context.Context, now time.Time) error {
 
 // advance starts a collection's next job once its last has ended.
 func (r Refresher) advance(ctx context.Context, name string, now time.Time) error {
-	id, err := r.Queue.Redis.HGet(ctx, jobsKey, name).Result()
-	if err != nil && !errors.Is(err, redis.Nil) {
+	last, err := r.latestJob(ctx, name)
+	if err != nil {
 		return err
 	}
-	switch last, err := r.Client.Job(ctx, id); {
+	failures := 0
+	switch job, err := r.Client.Job(ctx, last.ID); {
 	case errors.Is(err, tasks.ErrNotFound):
-	case err != nil || !last.Ended():
+	case err != nil || !job.Ended():
 		return err
-	case last.State == tasks.Failed:
+	case job.State == tasks.Failed:
+		if now.Sub(job.Updated) < min(retryAfter<<min(last.Failures, 10), longestRetry) {
+			return nil
+		}
+		failures = last.Failures + 1
 		// The same keys could fail for ever, and hold up all later ones. A listing covers both.
-		if err := r.want(ctx, name, []string{everything}); err != nil || now.Sub(last.Updated) < retryAfter {
+		again := everything
+		if last.Scheduled {
+			again = scheduled
+		}
+		if err := r.want(ctx, name, []string{again}); err != nil {
 			return err
 		}
 	}
@@ -73,12 +105,7 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 	idle := true
 	err = r.pending(name).drain(ctx, func(keys []string) error {
 		idle = false
-		if err := r.start(ctx, name, keys); err != nil {
-			return err
-		}
-		// Only the latest job is kept, so that a busy bucket does not bury people's own.
-		_ = r.Client.Delete(ctx, id)
-		return nil
+		return r.start(ctx, name, keys, last.ID, failures)
 	})
 	if err != nil || !idle {
 		return err
@@ -86,16 +113,26 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 	return r.Queue.Redis.SRem(ctx, busyKey, name).Err()
 }
 
-func (r Refresher) start(ctx context.Context, name string, keys []string) error {
-	if _, err := collection.Load(ctx, r.Resources.Store, name); errors.Is(err, problem.ErrNotFound) {
+func (r Refresher) start(ctx context.Context, name string, keys []string, lastID string, failures int) error {
+	next := latest{Failures: failures, Scheduled: slices.Equal(keys, []string{scheduled})}
+	c, err := collection.Load(ctx, r.Resources.Store, name)
+	if errors.Is(err, problem.ErrNotFound) || err == nil && next.Scheduled && c.Schedule == "" {
 		return r.Queue.Redis.HDel(ctx, jobsKey, name).Err()
 	}
-	if slices.Sort(keys); keys[0] == everything || len(keys) > tasks.MaxKeys {
+	slices.Sort(keys)
+	if keys[0] == everything || keys[0] == scheduled || len(keys) > tasks.MaxKeys {
 		keys = nil
 	}
 	job, err := r.Client.Enqueue(ctx, name, tasks.IndexRequest{Keys: keys})
 	if err != nil {
 		return err
 	}
-	return r.Queue.Redis.HSet(ctx, jobsKey, name, job.ID).Err()
+	next.ID = job.ID
+	record, _ := json.Marshal(next) // it has only plain fields
+	if err := r.Queue.Redis.HSet(ctx, jobsKey, name, record).Err(); err != nil {
+		return err
+	}
+	// Only the latest job is kept, so that a busy bucket does not bury people's own.
+	_ = r.Client.Delete(ctx, lastID)
+	return nil
 }

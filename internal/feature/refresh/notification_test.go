@@ -16,7 +16,7 @@ import (
 func records(event string, keys ...string) string {
 	var list []string
 	for _, key := range keys {
-		list = append(list, fmt.Sprintf(`{"eventVersion":"2.1","eventName":%q,"s3":{"bucket":{"name":"shop"},"object":{"key":%q,"size":5}}}`, event, key))
+		list = append(list, fmt.Sprintf(`{"eventSource":"aws:s3","eventName":%q,"s3":{"bucket":{"name":"shop"},"object":{"key":%q,"size":5}}}`, event, key))
 	}
 	return `{"Records":[` + strings.Join(list, ",") + `]}`
 }
@@ -28,6 +28,11 @@ func eventBridge(key string) string {
 func sns(message string) string {
 	quoted, _ := json.Marshal(message)
 	return fmt.Sprintf(`{"Type":"Notification","Subject":"Amazon S3 Notification","Message":%s,"UnsubscribeURL":"https://sns.example/stop"}`, quoted)
+}
+
+func sqs(body string) string {
+	quoted, _ := json.Marshal(body)
+	return fmt.Sprintf(`{"messageId":"1","eventSource":"aws:sqs","body":%s}`, quoted)
 }
 
 const (
@@ -56,6 +61,11 @@ var notifications = []struct {
 	{name: "SNS", body: sns(records(put, "a+%22b%22.jpg")), keys: []string{`a "b".jpg`}},
 	{name: "EventBridge through SNS", body: sns(eventBridge("a.jpg")), keys: []string{"a.jpg"}},
 	{name: "test message through SNS", body: sns(testMessage)},
+	{name: "Ceph", body: strings.Replace(records(put, "a+b%21"), "aws:s3", "ceph:s3", 1), keys: []string{"a+b%21", "a b!"}},
+	{name: "SQS through Lambda", body: `{"Records":[` + sqs(records(put, "a")) + "," + sqs(sns(records(put, "b"))) + "," + sqs(testMessage) + "]}", keys: []string{"a", "b"}},
+	{name: "SQS through a pipe", body: "[" + sqs(sns(eventBridge("a"))) + `,{"body":` + records(put, "b") + "}]", keys: []string{"a", "b"}},
+	{name: "SQS as received", body: `{"Messages":[` + strings.Replace(sqs(records(put, "a")), `"body"`, `"Body"`, 1) + "]}", keys: []string{"a"}},
+	{name: "SNS through Lambda", body: `{"Records":[{"EventSource":"aws:sns","Sns":` + sns(records(put, "a")) + "}]}", keys: []string{"a"}},
 	{name: "SNS subscription", body: `{"Type":"SubscriptionConfirmation","Message":"You have chosen","SubscribeURL":"https://sns.example/go"}`, confirm: "https://sns.example/go"},
 	{name: "SNS subscription ended", body: `{"Type":"UnsubscribeConfirmation","Message":"You have chosen","SubscribeURL":"https://sns.example/go"}`},
 }
@@ -74,7 +84,8 @@ func TestParseNotification(t *testing.T) {
 }
 
 func TestOtherBodiesAreRefused(t *testing.T) {
-	for _, body := range []string{"", "null", "{}", "[]", "<xml/>", `{"Records":3}`, `{"keys":["a.jpg"]}`, records(put, "a.jpg")[:40], sns("hello"), sns("{}")} {
+	for _, body := range []string{"", "null", "{}", "[]", "<xml/>", `{"Records":3}`, `{"keys":["a.jpg"]}`, records(put, "a.jpg")[:40], sns("hello"), sns("{}"),
+		sqs("hello"), `{"Records":[{"kinesis":{}}]}`, `{"detail":{"instance-id":"i-1"}}`, sqs(sqs(sqs(sqs(records(put, "a")))))} {
 		if n, err := ParseNotification([]byte(body)); !errors.Is(err, problem.ErrInvalid) {
 			t.Errorf("%s: got %q, %v", body, n, err)
 		}
@@ -97,7 +108,7 @@ func FuzzParseNotification(f *testing.F) {
 			}
 		}
 
-		if key := text + ".jpg"; utf8.ValidString(key) && len(key) <= 1024 {
+		if key := text + ".jpg"; utf8.ValidString(key) && len(key) <= 1024 && !strings.Contains(key, "\x00") {
 			n, err := ParseNotification([]byte(sns(records(put, url.QueryEscape(key)))))
 			if err != nil || !slices.Equal(n.Objects, []string{"shop/" + key}) {
 				t.Fatalf("the key %q came back as %q, %v", key, n.Objects, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
@@ -102,10 +103,11 @@ func (r Refresher) route(ctx context.Context, catalogue *collection.Catalogue) e
 	return r.noticed().drain(ctx, func(objects []string) error {
 		collections, err := catalogue.All(ctx)
 		for _, c := range collections {
-			source, _ := storage.ParseLocation(c.Source)
+			location, _ := storage.ParseLocation(c.Source)
+			patterns, _ := source.NewPatterns(c.Exclude, c.Include) // they were checked when they were saved
 			var keys []string
 			for _, object := range objects {
-				if key, within := keyIn(source, object); within {
+				if key, within := keyIn(location, object); within && !patterns.Excludes(key) {
 					keys = append(keys, key)
 				}
 			}

@@ -179,20 +179,29 @@ func testOutage(s *site) {
 	s.holds("c", "0.jpg", "1.jpg", "2.jpg")
 }
 
-// A key that fails its job every time holds up neither its batch nor later keys.
+// A key that cannot be read costs only itself. A failed job is made good by a listing.
 func testPoison(s *site) {
 	s.create("c", "in", "")
 	s.put("in/a.jpg", 0)
 	s.intercept("/poison.jpg", refuse)
 	s.notice("in/a.jpg", "in/poison.jpg")
-	s.expect(0, tasks.Failed)
+	s.expect(0, tasks.Succeeded)
 
 	s.put("in/b.jpg", 1)
+	s.intercept(".jpg", refuse)
 	s.notice("in/b.jpg")
+	s.expect(0, tasks.Failed)
 	s.expect(0)
-	s.expect(refresh.RetryAfter, tasks.Succeeded)
+	s.expect(refresh.RetryAfter, tasks.Failed)
 	s.expect(refresh.RetryAfter)
+	s.proxy.Inject(nil)
+	s.expect(2*refresh.RetryAfter, tasks.Succeeded)
+	s.expect(2 * refresh.RetryAfter)
 	s.holds("c", "a.jpg", "b.jpg")
+
+	s.put("in/#recycle/c.jpg", 2)
+	s.notice("in/#recycle/c.jpg")
+	s.expect(0)
 }
 
 func testDeleted(s *site) {
@@ -240,6 +249,11 @@ func testSchedule(s *site) {
 	s.expect(24*time.Hour, tasks.Succeeded)
 	s.expect(24 * time.Hour)
 
+	// A run that failed is not tried again once the schedule is off.
+	s.put("in/b.jpg", 1)
+	s.intercept(".jpg", refuse)
+	s.expect(26*time.Hour, tasks.Failed)
+	s.proxy.Inject(nil)
 	s.Index(s.t, "c", tasks.IndexRequest{Schedule: "off"})
 	s.expect(48 * time.Hour)
 	s.holds("unscheduled")

@@ -37,7 +37,7 @@ func (r Refresher) wantIfDue(ctx context.Context, c collection.Collection, now t
 		last, err = manifest.Published, r.Queue.Redis.HSet(ctx, scheduledKey, c.Name, manifest.Published).Err()
 	}
 	if err == nil && c.Due(last, now) {
-		if err = r.want(ctx, c.Name, []string{everything}); err == nil {
+		if err = r.want(ctx, c.Name, []string{scheduled}); err == nil {
 			err = r.Queue.Redis.HSet(ctx, scheduledKey, c.Name, now).Err()
 		}
 	}

@@ -3,11 +3,9 @@
 package reindex
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"slices"
 	"time"
 
@@ -19,7 +17,6 @@ import (
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
-	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -58,7 +55,8 @@ func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks
 	defer writer.Unlock(ctx)
 
 	j := &job{Resources: h.Resources, run: run, request: request, writer: writer}
-	if j.collection, j.source, err = Define(ctx, h.Resources, run.Collection, request); err != nil {
+	j.collection, j.source, err = catalog.ForJob(ctx, h.Resources, run.Collection, request, run.Created)
+	if err != nil {
 		return tasks.IndexResult{}, err
 	}
 	j.listing = &listing{source: j.source}
@@ -80,54 +78,6 @@ func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks
 			return result, err
 		}
 	}
-}
-
-// Define stores a collection as a request amends it, once its source is known to
-// be readable.
-func Define(ctx context.Context, resources *process.Resources, name string, request tasks.IndexRequest) (collection.Collection, source.Source, error) {
-	if err := cmp.Or(tasks.CheckName(name), resources.Indexes.Of(name).CheckFormat(ctx)); err != nil {
-		return collection.Collection{}, source.Source{}, err
-	}
-	stored, err := collection.Load(ctx, resources.Store, name)
-	if index.IsDamage(err) {
-		stored, err = recall(ctx, resources.Indexes.Of(name), err)
-	}
-	if err != nil && (request.Source == "" || (!errors.Is(err, problem.ErrNotFound) && !index.IsDamage(err))) {
-		return stored, source.Source{}, err
-	}
-	if request.Source != "" {
-		location, err := storage.ParseLocation(request.Source)
-		if err != nil {
-			return stored, source.Source{}, problem.Invalid("%w", err)
-		}
-		request.Source = location.String()
-	}
-	wanted, err := catalog.Amend(stored, request)
-	if err != nil {
-		return stored, source.Source{}, err
-	}
-	wanted.Name = name
-	images, err := resources.Loader.Open(ctx, wanted.Source)
-	if err == nil {
-		err = images.Check(ctx)
-	}
-	if err == nil && !reflect.DeepEqual(wanted, stored) {
-		err = wanted.Save(ctx, resources.Store)
-	}
-	return wanted, images, err
-}
-
-// recall rebuilds a damaged definition from the index. It has no name, so that it is saved.
-func recall(ctx context.Context, x index.Index, damage error) (collection.Collection, error) {
-	manifest, err := x.Latest(ctx)
-	if err != nil {
-		return collection.Collection{}, damage
-	}
-	c := collection.Collection{Source: manifest.Source, Methods: measure.Methods(manifest), Params: map[string]map[string]string{}}
-	for _, column := range manifest.Columns {
-		c.Params[column.Method] = column.Params
-	}
-	return c, nil
 }
 
 // attempt goes from the newest generation to the next.

@@ -207,12 +207,12 @@ func TestAMissingSourceRemovesNothing(t *testing.T) {
 func TestAnotherSourceNeedsFull(t *testing.T) {
 	s := harness.Start(t)
 	s.Index(t, "c", tasks.IndexRequest{Source: harness.Pictures(t, 3), Methods: cch})
-	request := tasks.IndexRequest{Source: harness.Pictures(t, 2)}
+	request := tasks.IndexRequest{Source: harness.Pictures(t, 1)}
 	if _, err := harness.Try[tasks.IndexResult](t, s, "c", request); err == nil || !strings.Contains(err.Error(), "--full") {
 		t.Fatalf("another source gave %v", err)
 	}
 	request.Full = true
-	wantCounts(t, s.Index(t, "c", request), 2, 0, 1, 0)
+	wantCounts(t, s.Index(t, "c", request), 1, 0, 2, 0)
 }
 
 func TestEveryDamagedObjectIsNamedAndRepaired(t *testing.T) {
@@ -231,7 +231,7 @@ func TestEveryDamagedObjectIsNamedAndRepaired(t *testing.T) {
 		harness.Check(t, os.WriteFile(paths[victim], data, 0o644))
 
 		repaired := strings.Join(s.Index(t, "c", tasks.IndexRequest{}).Repaired, " ")
-		if name := filepath.Base(paths[victim]); name != "c.json" && !strings.Contains(repaired, name) {
+		if name := filepath.Base(paths[victim]); name != "c.json" && name != "copy.json" && !strings.Contains(repaired, name) {
 			t.Fatalf("damaged %s, and it repaired %q", name, repaired)
 		}
 		cold := harness.Connect(t, s.Redis, s.Store)

@@ -11,6 +11,7 @@ import (
 // Run is a coordinator's view of its job. Progress may be reported from any goroutine.
 type Run struct {
 	ID, Collection string
+	Created        time.Time // a retry keeps it
 
 	rt      *Runtime
 	log     *slog.Logger
@@ -20,7 +21,7 @@ type Run struct {
 func newRun(rt *Runtime, attempt *job.Attempt) *Run {
 	j := attempt.Job()
 	log := rt.log.With("job", j.ID, "kind", j.Kind, "collection", j.Collection)
-	return &Run{ID: j.ID, Collection: j.Collection, rt: rt, log: log, attempt: attempt}
+	return &Run{ID: j.ID, Collection: j.Collection, Created: j.Created, rt: rt, log: log, attempt: attempt}
 }
 
 // Interactive reports whether the job is on the queries' server, where it must

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/server/guard"
@@ -123,6 +124,8 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, problem.ErrForbidden):
 		return http.StatusForbidden
+	case errors.Is(err, catalog.ErrStale):
+		return http.StatusPreconditionFailed
 	case errors.Is(err, problem.ErrConflict):
 		return http.StatusConflict
 	case errors.Is(err, problem.ErrBusy):

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -10,12 +9,10 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/catalog"
-	"github.com/nearset-search/nearset/internal/feature/reindex"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
-	"github.com/nearset-search/nearset/tasks"
 )
 
 const collectionPath = "/v1/collections/{name}"
@@ -26,16 +23,11 @@ func (s *server) collectionRoutes() {
 		OperationID: "list-collections", Method: http.MethodGet, Path: "/v1/collections", Tags: tags,
 		Summary: "List the collections, and the sources that new ones may be made from",
 	}, s.listCollections)
-	route(s, huma.Operation{
-		OperationID: "put-collection", Method: http.MethodPut, Path: collectionPath, Tags: tags, MaxBodyBytes: maxRequest,
-		Summary: "Create a collection or change it; the next index job applies the change",
-	}, s.putCollection)
+	s.settingsRoutes()
 	route(s, huma.Operation{
 		OperationID: "get-collection", Method: http.MethodGet, Path: collectionPath, Tags: tags,
 		Summary: "Show a collection and its index",
-	}, func(ctx context.Context, in *Named) (*reply[catalog.Summary], error) {
-		return replyWith(catalog.Summarise(ctx, s.Resources.Indexes.Of(in.Name)))
-	})
+	}, s.getCollection)
 	route(s, huma.Operation{
 		OperationID: "delete-collection", Method: http.MethodDelete, Path: collectionPath, Tags: tags,
 		Summary: "Delete a collection and its index, but nothing in its source",
@@ -46,9 +38,6 @@ func (s *server) collectionRoutes() {
 		OperationID: "list-skipped", Method: http.MethodGet, Path: collectionPath + "/skipped", Tags: tags,
 		Summary: "List the objects that are not usable images, with the reasons",
 	}, s.listSkipped)
-	enqueueRoute[tasks.IndexResult](s, huma.Operation{
-		OperationID: "index", Path: collectionPath + "/index", Summary: "Enqueue a reindex of the source, or of some keys",
-	}, s.checkIndexing)
 	route(s, huma.Operation{
 		OperationID: "list-methods", Method: http.MethodGet, Path: "/v1/methods", Tags: tags,
 		Summary: "List the methods and their parameters",
@@ -77,56 +66,6 @@ func (s *server) listCollections(ctx context.Context, in *Paging) (*reply[Collec
 	names, page.Page = cut(names, *in, func(name string) string { return name })
 	page.Collections, err = catalog.Summaries(ctx, s.Resources.Indexes, names)
 	return replyWith(page, err)
-}
-
-// CollectionSettings defines a collection. What is left out stays as it is.
-type CollectionSettings struct {
-	Source   string        `json:"source" minLength:"1" doc:"A folder or s3://bucket/prefix. It cannot be changed."`
-	Methods  []string      `json:"methods,omitempty" doc:"These replace the collection's. A new one gets fusion by default."`
-	Params   tasks.Params  `json:"params,omitempty"`
-	Schedule string        `json:"schedule,omitempty" doc:"When to reindex unasked: a cron line in UTC, @daily, @every 15m, or off."`
-	Labels   *tasks.Labels `json:"labels,omitempty" doc:"To fit the methods that can learn from labels."`
-}
-
-func (s *server) putCollection(ctx context.Context, in *struct {
-	Named
-	Body CollectionSettings
-}) (*reply[catalog.Summary], error) {
-	if err := cmp.Or(s.allow(in.Body.Source), s.allowModels(in.Body.Params)); err != nil {
-		return nil, err
-	}
-	methods, err := registry.Expand(in.Body.Methods)
-	if err != nil {
-		return nil, err
-	}
-	request := tasks.IndexRequest{Source: in.Body.Source, Methods: methods, Params: in.Body.Params, Labels: in.Body.Labels, Schedule: in.Body.Schedule}
-	if len(methods) > 0 {
-		request.DropMethods = slices.DeleteFunc(registry.Names(), func(name string) bool { return slices.Contains(methods, name) })
-	}
-	if _, _, err := reindex.Define(ctx, s.Resources, in.Name, request); err != nil {
-		return nil, err
-	}
-	return replyWith(catalog.Summarise(ctx, s.Resources.Indexes.Of(in.Name)))
-}
-
-func (s *server) checkIndexing(ctx context.Context, indexes *index.Library, name string, request tasks.IndexRequest) error {
-	if err := s.allowModels(request.Params); err != nil {
-		return err
-	}
-	if request.Source != "" {
-		if err := s.allow(request.Source); err != nil {
-			return err
-		}
-		request.Source = "" // the job compares it in its canonical spelling
-	}
-	c, err := collection.Load(ctx, indexes.Store(), name)
-	if err == nil {
-		_, err = catalog.Amend(c, request)
-	}
-	if index.IsDamage(err) {
-		return nil // the job repairs it
-	}
-	return err
 }
 
 // allow gives one answer for every place that is not allowed, so that it says

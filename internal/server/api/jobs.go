@@ -32,15 +32,27 @@ func accept(job tasks.Job, err error) (*accepted, error) {
 	return &accepted{Location: "/v1/jobs/" + job.ID, Body: job}, err
 }
 
+// Idempotent is the header of the routes that start jobs.
+type Idempotent struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"For a day, the same key returns the same job."`
+}
+
+// jobOperation completes the description of a route that starts a job.
+func jobOperation[Result tasks.Result](s *server, op huma.Operation) huma.Operation {
+	op.Method, op.DefaultStatus = http.MethodPost, http.StatusAccepted
+	op.MaxBodyBytes = maxRequest
+	op.Tags = []string{"jobs"}
+	op.Extensions = describeResult[Result](s)
+	return op
+}
+
 // enqueueRoute registers the POST that starts one kind of job. check refuses at
 // once what the job could only fail on.
 func enqueueRoute[Result tasks.Result, Request tasks.Request](s *server, op huma.Operation, check func(context.Context, *index.Library, string, Request) error) {
-	op.Method, op.DefaultStatus, op.MaxBodyBytes, op.Tags = http.MethodPost, http.StatusAccepted, maxRequest, []string{"jobs"}
-	op.Extensions = describeResult[Result](s)
-	route(s, op, func(ctx context.Context, in *struct {
+	route(s, jobOperation[Result](s, op), func(ctx context.Context, in *struct {
 		Named
-		IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"For a day, the same key returns the same job."`
-		Body           *Request
+		Idempotent
+		Body *Request
 	}) (*accepted, error) {
 		request := *cmp.Or(in.Body, new(Request))
 		if err := check(ctx, s.Resources.Indexes, in.Name, request); err != nil {

@@ -4,8 +4,10 @@ package collection
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/document"
@@ -23,11 +25,36 @@ type Collection struct {
 	Methods []string                     `json:"methods"`
 	Params  map[string]map[string]string `json:"params,omitempty"`
 
+	// Requested methods came with an index job, and count once some generation has them.
+	Requested []string `json:"requested,omitempty"`
+
+	// Exclude and Include are patterns for the source's keys.
+	Exclude []string `json:"exclude,omitempty"`
+	Include []string `json:"include,omitempty"`
+
 	// Schedule says when to reindex unasked, as cron does.
-	Schedule string `json:"schedule,omitempty"`
+	Schedule    string    `json:"schedule,omitempty"`
+	ScheduleSet time.Time `json:"schedule_set,omitzero"`
 
 	// Labels are what supervised methods are fitted with.
 	Labels *Labels `json:"labels,omitempty"`
+
+	// Given says when each setting was last given, so that an older change cannot undo it.
+	Given map[string]time.Time `json:"given,omitempty"`
+}
+
+// Clone returns a copy whose maps and lists, but for the labels, may be changed.
+func (c Collection) Clone() Collection {
+	clone := c
+	clone.Methods, clone.Requested = slices.Clone(c.Methods), slices.Clone(c.Requested)
+	clone.Exclude, clone.Include = slices.Clone(c.Exclude), slices.Clone(c.Include)
+	clone.Given = map[string]time.Time{}
+	maps.Copy(clone.Given, c.Given)
+	clone.Params = map[string]map[string]string{}
+	for method, params := range c.Params {
+		clone.Params[method] = maps.Clone(params)
+	}
+	return clone
 }
 
 // Labels gives images their classes: by their folders, or key by key.

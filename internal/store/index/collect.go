@@ -175,7 +175,7 @@ func (x Index) Destroy(ctx context.Context) error {
 	}
 	defer w.Unlock(ctx)
 	// In this order, a deletion that is cut short leaves a collection to delete again.
-	for _, folder := range []string{receiptFolder, manifestFolder, pinFolder, damageFolder, backupFolder, dataFolder, memoFolder, noteFolder} {
+	for _, folder := range []string{receiptFolder, manifestFolder, pinFolder, damageFolder, backupFolder, dataFolder, memoFolder, noteFolder, settingsFolder} {
 		if err := w.empty(ctx, folder); err != nil {
 			return err
 		}

@@ -1,10 +1,10 @@
 import { link } from "./links.js";
 import { duringVisit } from "./visit.js";
 
-async function call(method, path, body, signal) {
+async function call(method, path, body, signal, headers = {}) {
   // The origin leaves out a password in the address bar, which fetch would refuse.
   const response = await fetch(location.origin + path, {
-    method, signal, body: JSON.stringify(body), headers: body ? { "Content-Type": "application/json" } : {},
+    method, signal, body: JSON.stringify(body), headers: body ? { "Content-Type": "application/json", ...headers } : headers,
   }).catch(() => {
     throw new Error("the server does not answer; check that `nearset serve` is still running");
   });
@@ -18,6 +18,9 @@ async function call(method, path, body, signal) {
 export const send = (method, path, body) => call(method, path, body);
 export const get = (path, parameters) => duringVisit((signal) => call("GET", link(path, parameters), undefined, signal));
 export const search = (name, query) => duringVisit((signal) => call("POST", `/v1/collections/${name}/search`, query, signal));
+
+// saveSettings is refused if the collection has changed since it was read.
+export const saveSettings = ({ name, etag }, settings) => call("PUT", `/v1/collections/${name}`, settings, undefined, { "If-Match": etag });
 
 export const enqueue = (name, route, request = {}) => send("POST", `/v1/collections/${name}/${route}`, request);
 

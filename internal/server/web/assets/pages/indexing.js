@@ -1,4 +1,4 @@
-import { allMethods, enqueue, get, send } from "../api.js";
+import { allMethods, enqueue, get, saveSettings, send } from "../api.js";
 import { h } from "../dom.js";
 import { ago, bytes, number } from "../format.js";
 import { pageLink, resultLink } from "../links.js";
@@ -34,15 +34,22 @@ export async function indexPage(query, collection, job) {
 function settings(collection, methods, lastRun) {
   async function reindex(data) {
     const chosen = chosenMethods(data);
+    const schedule = data.get("schedule").trim();
+    if (schedule !== (collection.schedule ?? "")) {
+      Object.assign(collection, await saveSettings(collection, { schedule: schedule || "off" }));
+    }
+    // Only what was changed here is sent, so that an old page undoes nothing.
     await enqueue(collection.name, "index", {
-      methods: chosen, drop_methods: collection.methods.filter((name) => !chosen.includes(name)),
-      schedule: data.get("schedule").trim() || "off", full: data.has("full"),
+      methods: chosen.filter((name) => !collection.methods.includes(name)),
+      drop_methods: collection.methods.filter((name) => !chosen.includes(name)),
+      full: data.has("full"),
     });
     await go(pageLink(collection.name, "index"));
   }
   return form("stack", reindex,
     methodChoices(methods, collection.methods),
-    field("Schedule", h("input", { name: "schedule", value: collection.schedule, autocapitalize: "none", placeholder: "None" }), "@daily, @every 15m, or a cron line in UTC"),
+    field("Schedule", h("input", { name: "schedule", value: collection.schedule, autocapitalize: "none", placeholder: "None" }),
+      collection.next_run ? `Next run: ${new Date(collection.next_run).toLocaleString()}` : "@daily, @every 15m, or a cron line in UTC"),
     h("div.actions", h("button.button.primary", { id: "reindex" }, "Reindex"), h("label.check", checkbox("full"), "Read every image again")),
     lastRun);
 }

@@ -1,0 +1,47 @@
+//go:build linux
+
+package reindex_test
+
+import (
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+func TestAnUnreadableSubfolderKeepsItsImages(t *testing.T) {
+	if os.Geteuid() == 0 { // root reads everything
+		const nobody = 65534
+		again := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run=^"+t.Name()+"$")
+		again.Dir, again.Env = "/", []string{}
+		again.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Errorf("as another user: %v\n%s", err, output)
+		}
+		return
+	}
+	s := settle(t, 3)
+	prefix := path.Dir(harness.Key(0)) + "/"
+	locked := filepath.Join(s.folder, prefix)
+	harness.Check(t, os.Chmod(locked, 0))
+	t.Cleanup(func() { _ = os.Chmod(locked, 0o700) })
+	harness.Check(t, os.Mkdir(filepath.Join(s.folder, "lost+found"), 0))
+
+	for _, keys := range [][]string{nil, {harness.Key(0)}} {
+		s.Index(t, "c", tasks.IndexRequest{Keys: keys})
+		skips, err := s.Resources.Indexes.Of("c").Skips(t.Context(), "", 10)
+		if err != nil || s.summary().Images != 3 || len(skips) != 1 || skips[0].Key != prefix || !strings.Contains(skips[0].Reason, "not permitted") {
+			t.Errorf("with keys %q: %d images, skipped %+v, error %v", keys, s.summary().Images, skips, err)
+		}
+	}
+	harness.Check(t, os.Chmod(locked, 0o700))
+	if result := s.Index(t, "c", tasks.IndexRequest{}); result.Unchanged != 3 || result.Skipped != 0 || result.Excluded != 1 {
+		t.Errorf("once it can be read: %+v", result)
+	}
+}
