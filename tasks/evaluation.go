@@ -43,6 +43,7 @@ type EvaluationResult struct {
 	Images        int      `json:"images"`
 	Unlabelled    int      `json:"unlabelled" doc:"Images without a class. They are ranked, but are never queries and never relevant."`
 	Alone         int      `json:"alone" doc:"Images that are the only one of their class, and so are not queries."`
+	Unsigned      int      `json:"unsigned,omitempty" doc:"Images that lack a vector in an imported method. All the methods treat them as unlabelled."`
 	Unmatched     int      `json:"unmatched" doc:"Labelled keys that the collection does not have."`
 	UnmatchedKeys []string `json:"unmatched_keys,omitempty" doc:"The first 100 of those."`
 

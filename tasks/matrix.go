@@ -80,7 +80,7 @@ type MatrixResult struct {
 // MatrixFiles names a matrix's result files.
 type MatrixFiles struct {
 	Matrix     string `json:"matrix" doc:"The scores. In npy, float32 of shape (rows, columns), or (rows, top). In CSV, a grid headed by keys, or with top a line of key, rank, match and score for each match."`
-	Neighbours string `json:"neighbours,omitempty" doc:"With top, in npy: int32 of shape (rows, top), the column that each score belongs to."`
+	Neighbours string `json:"neighbours,omitempty" doc:"With top, in npy: int32 of shape (rows, top), the column that each score belongs to, or -1 where images lack imported vectors."`
 	Keys       string `json:"keys" doc:"A JSON array of the rows' keys."`
 	ColumnKeys string `json:"column_keys,omitempty" doc:"A JSON array of the columns' keys, if they are another collection's."`
 	HeatMap    string `json:"heat_map,omitempty" doc:"A PNG of a dense matrix in key order. Brighter is more alike."`

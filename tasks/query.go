@@ -24,20 +24,23 @@ type Query struct {
 	Like   []Example `json:"like,omitempty" doc:"Further examples to resemble."`
 	Unlike []Example `json:"unlike,omitempty" doc:"Examples to stay away from."`
 
-	Method   string  `json:"method,omitempty" doc:"By default, the collection's first."`
-	Params   Params  `json:"params,omitempty"`
-	K        int     `json:"k,omitempty" doc:"How many matches; 20 by default."`
-	Prefix   string  `json:"prefix,omitempty" doc:"Search only the keys that start with this."`
-	MinScore float32 `json:"min_score,omitempty"`
+	Method   string   `json:"method,omitempty" doc:"By default, the collection's first."`
+	Params   Params   `json:"params,omitempty"`
+	K        int      `json:"k,omitempty" doc:"How many matches; 20 by default."`
+	Prefix   string   `json:"prefix,omitempty" doc:"Search only the keys that start with this."`
+	Where    []string `json:"where,omitempty" doc:"Search only the images that meet all these conditions, such as seller=ann or price<50."`
+	Offset   int      `json:"offset,omitempty" doc:"How many of the best matches to pass over."`
+	MinScore float32  `json:"min_score,omitempty"`
 
 	Exhaustive bool `json:"exhaustive,omitempty" doc:"Compare with every image, on all workers, however costly the method."`
 }
 
-// Example is an indexed image, which is then left out of the matches, an image file, or words.
+// Example is an indexed image, which is then left out of the matches, an image file, words or a vector.
 type Example struct {
 	Key    string  `json:"key,omitempty"`
 	Image  []byte  `json:"image,omitempty" doc:"The file, in base64."`
 	Text   string  `json:"text,omitempty" doc:"Words that describe the images. The collection needs the method clip."`
+	Vector Vector  `json:"vector,omitempty" doc:"By default, it is sought among the imported vectors of its length."`
 	Region *Region `json:"region,omitempty" doc:"Use only this part of the image."`
 }
 
@@ -111,13 +114,13 @@ func (r QueryRequest) interactive() bool {
 
 func (r QueryRequest) hasUploads() bool {
 	return slices.ContainsFunc(r.Queries, func(q Query) bool {
-		return slices.ContainsFunc(slices.Concat(q.Positives(), q.Unlike), func(e Example) bool { return len(e.Image) > 0 })
+		return slices.ContainsFunc(slices.Concat(q.Positives(), q.Unlike), func(e Example) bool { return len(e.Image) > 0 || len(e.Vector) > 0 })
 	})
 }
 
 // Positives returns the examples that matches should resemble.
 func (q Query) Positives() []Example {
-	if q.Key == "" && len(q.Image) == 0 && q.Text == "" && q.Region == nil {
+	if q.Key == "" && len(q.Image) == 0 && q.Text == "" && len(q.Vector) == 0 && q.Region == nil {
 		return q.Like
 	}
 	return append([]Example{q.Example}, q.Like...)
@@ -129,11 +132,13 @@ func (q Query) Validate() error {
 	scoreInRange := q.MinScore >= 0 && q.MinScore <= 1
 	switch {
 	case len(q.Positives()) == 0:
-		return problem.Invalid("a query needs an image, a key or a text")
+		return problem.Invalid("a query needs an image, a key, a text or a vector")
 	case len(examples) > MaxExamples:
 		return problem.Invalid("a query takes at most %d examples, not %d", MaxExamples, len(examples))
 	case q.K < 0 || q.K > MaxK:
 		return problem.Invalid("k must be from 1 to %d, not %d", MaxK, q.K)
+	case q.Offset < 0 || q.Offset > MaxK-cmp.Or(q.K, DefaultK):
+		return problem.Invalid("the offset must be from 0 to %d, since only the first %d matches can be had", MaxK-cmp.Or(q.K, DefaultK), MaxK)
 	case !scoreInRange:
 		return problem.Invalid("the minimum score must be from 0 to 1, not %g", q.MinScore)
 	}
@@ -148,14 +153,18 @@ func (q Query) Validate() error {
 func (e Example) validate() error {
 	const longestText = 2000
 	kinds := 0
-	for _, isGiven := range []bool{e.Key != "", len(e.Image) > 0, e.Text != ""} {
+	for _, isGiven := range []bool{e.Key != "", len(e.Image) > 0, e.Text != "", len(e.Vector) > 0} {
 		if isGiven {
 			kinds++
 		}
 	}
 	switch {
 	case kinds != 1:
-		return problem.Invalid("each example needs either an image, a key or a text")
+		return problem.Invalid("each example needs either an image, a key, a text or a vector")
+	case !e.Vector.isFinite():
+		return problem.Invalid("the vector holds NaN or an infinity")
+	case len(e.Vector) > 0 && e.Region != nil:
+		return problem.Invalid("a vector has no region")
 	case e.Text == "":
 		return nil
 	case e.Region != nil:

@@ -69,6 +69,9 @@ func (c evalCommand) Run(a *app) error {
 		if result.Unmatched > 0 {
 			note("The collection lacks %d of the labelled keys, such as %q.", result.Unmatched, result.UnmatchedKeys[0])
 		}
+		if result.Unsigned > 0 {
+			note("%d images have no imported vector, and are not used as queries.", result.Unsigned)
+		}
 		if result.Unlabelled+result.Alone > 0 {
 			note("Ranked, but not used as queries: %d without a class, %d alone in theirs.", result.Unlabelled, result.Alone)
 		}

@@ -42,6 +42,8 @@ type commands struct {
 	Describe    describeCommand    `cmd:"" group:"Inspect" help:"Print an image's signature."`
 	Skipped     skippedCommand     `cmd:"" group:"Inspect" help:"List a collection's objects that are not usable images."`
 	Methods     methodsCommand     `cmd:"" group:"Inspect" help:"List the methods and their parameters."`
+	Attributes  attributesCommand  `cmd:"" group:"Manage" help:"Attach your own fields to images, to filter by."`
+	Import      importCommand      `cmd:"" group:"Manage" help:"Give images your own vectors, to search by."`
 	Collections collectionsCommand `cmd:"" group:"Manage" help:"List, show and delete collections."`
 	Jobs        jobsCommand        `cmd:"" group:"Manage" help:"List, show, cancel, retry and delete jobs."`
 

@@ -57,7 +57,7 @@ func TestCommandExamples(t *testing.T) {
 	harness.Write(t, r.home, "classes.csv", []byte("key,label\n"+harness.Key(1)+",a\n"+harness.Key(11)+",a\n"+harness.Key(2)+",b\n"+harness.Key(12)+",b\n"))
 	harness.Check(t, r.command(t, "nearset", "index", "Pictures", "--name", "photos", "--methods", "fusion,tnm").Run())
 	harness.Check(t, r.command(t, "nearset", "index", "sorted", "--name", "uploads").Run())
-	for _, page := range []string{"matrices.md", "duplicates.md", "evaluation.md"} {
+	for _, page := range []string{"matrices.md", "duplicates.md", "evaluation.md", "attributes.md"} {
 		r.follow(t, page, "")
 	}
 }

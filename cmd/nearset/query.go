@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/nearset-search/nearset/internal/engine/attribute"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -18,15 +19,18 @@ type queryCommand struct {
 	Images     []string `arg:"" optional:"" name:"image" help:"Files or s3:// URLs to resemble."`
 	Key        []string `sep:"none" help:"An indexed image to resemble, which is left out of the matches. May be repeated."`
 	Text       []string `sep:"none" placeholder:"WORDS" help:"Words to match, in a collection that has the method clip. May be repeated."`
+	Vector     []string `sep:"none" placeholder:"FILE.npy" help:"A vector to resemble, such as those that were imported. May be repeated."`
 	Unlike     []string `sep:"none" placeholder:"IMAGE" help:"A file or s3:// URL to stay away from. May be repeated."`
 	UnlikeKey  []string `sep:"none" placeholder:"KEY" help:"An indexed image to stay away from. May be repeated."`
 	UnlikeText []string `sep:"none" placeholder:"WORDS" help:"Words to stay away from. May be repeated."`
 	Region     string   `placeholder:"X,Y,W,H" help:"Use only this rectangle of the first image, in fractions of its size."`
 	methodFlags
-	K          int     `short:"k" name:"count" default:"20" help:"How many matches."`
-	Prefix     string  `placeholder:"P" help:"Search only the keys that start with this."`
-	MinScore   float32 `placeholder:"S" help:"Leave out matches that score less."`
-	Exhaustive bool    `help:"Compare with every image, however costly the method."`
+	K          int      `short:"k" name:"count" default:"20" help:"How many matches."`
+	Prefix     string   `placeholder:"P" help:"Search only the keys that start with this."`
+	Where      []string `sep:"none" placeholder:"CONDITION" help:"Search only the images that meet a condition, such as seller=ann or taken>=2023. May be repeated."`
+	Offset     int      `placeholder:"N" help:"Pass over this many of the best matches."`
+	MinScore   float32  `placeholder:"S" help:"Leave out matches that score less."`
+	Exhaustive bool     `help:"Compare with every image, however costly the method."`
 }
 
 func (queryCommand) Help() string {
@@ -46,6 +50,9 @@ func (c queryCommand) Run(a *app) error {
 	if err := a.openStore(); err != nil {
 		return err
 	}
+	if err := measure.CheckMethod(a.ctx, a.resources.Indexes.Of(c.Collection), c.Method); err != nil {
+		return err
+	}
 	if a.embedded() {
 		answer, err := search.Search(a.ctx, a.resources, c.Collection, query)
 		if err != nil {
@@ -62,14 +69,13 @@ func (c queryCommand) Run(a *app) error {
 }
 
 func (c queryCommand) query(a *app) (tasks.Query, error) {
-	query := tasks.Query{Method: c.Method, K: c.K, Prefix: c.Prefix, MinScore: c.MinScore, Exhaustive: c.Exhaustive}
-	if len(c.Images)+len(c.Key)+len(c.Text) == 0 {
-		return query, errors.New("give an image to search with, --key or --text")
+	query := tasks.Query{Method: c.Method, K: c.K, Offset: c.Offset, Prefix: c.Prefix, Where: c.Where, MinScore: c.MinScore, Exhaustive: c.Exhaustive}
+	if len(c.Images)+len(c.Key)+len(c.Text)+len(c.Vector) == 0 {
+		return query, errors.New("give an image to search with, --key, --text or --vector")
 	}
 	if c.K < 1 {
 		return query, fmt.Errorf("k must be from 1 to %d, not %d", tasks.MaxK, c.K)
 	}
-	_, methodErr := registry.Find(cmp.Or(c.Method, registry.Default))
 	params, paramErr := c.params()
 	liked, likedErr := a.examples(c.Images, c.Key)
 	unliked, unlikedErr := a.examples(c.Unlike, c.UnlikeKey)
@@ -77,7 +83,8 @@ func (c queryCommand) query(a *app) (tasks.Query, error) {
 	if missing, ok := errors.AsType[missingFile](likedErr); ok && filepath.Ext(string(missing)) == "" && !strings.Contains(string(missing), "/") {
 		likedErr = fmt.Errorf("%w; to search by words, use --text %q", likedErr, string(missing))
 	}
-	err := cmp.Or(methodErr, paramErr, likedErr, unlikedErr)
+	liked, vectorErr := a.vectorExamples(liked, c.Vector)
+	err := cmp.Or(paramErr, likedErr, unlikedErr, vectorErr, attribute.Check(c.Where))
 	if err != nil {
 		return query, err
 	}

@@ -6,6 +6,12 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
+// Encoder is an Embedding that can be searched with a vector.
+type Encoder interface {
+	// Encode returns the signature of a vector, such as VectorOf gives.
+	Encode(values []float32) ([]byte, error)
+}
+
 // Decoder is an Embedding whose stored bytes are not the vector's own elements.
 type Decoder interface {
 	Embedding

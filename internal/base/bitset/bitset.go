@@ -20,6 +20,13 @@ func (s Set) Add(n int) { s[uint(n)/wordBits] |= 1 << (uint(n) % wordBits) }
 // Has reports whether a number is in the set.
 func (s Set) Has(n int) bool { return s[uint(n)/wordBits]>>(uint(n)%wordBits)&1 == 1 }
 
+// Intersect removes the numbers that other, a set of the same size, lacks.
+func (s Set) Intersect(other Set) {
+	for i := range s {
+		s[i] &= other[i]
+	}
+}
+
 // Count is how many members there are with from ≤ n < to.
 func (s Set) Count(from, to int) int {
 	count := s.countInWordBelow(to) - s.countInWordBelow(from)

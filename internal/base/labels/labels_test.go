@@ -32,6 +32,7 @@ var variants = map[string]string{
 	"other columns":   "n,Class,File,note\n1,café,a.jpg,x\n2,dog,\"b, c;d.jpg\"\n",
 	"unlabelled key":  clean + "e.jpg,\nf.jpg\n",
 	"repeated line":   clean + "a.jpg,café\n",
+	"case and form":   clean + "a.jpg,CAFÉ\na.jpg,cafe\u0301\na.jpg,café\n",
 	"repeated header": clean + clean,
 }
 

@@ -32,15 +32,18 @@ func NewColumn(definition method.Definition, params method.Params, model *index.
 
 // Methods names the methods that the generation can be searched with, its default first.
 func Methods(m index.Manifest) []string {
-	var names []string
+	var names, imported []string
 	for _, column := range m.Columns {
-		if column.Method == registry.Default {
+		switch {
+		case column.Method == registry.Default:
 			names = slices.Insert(names, 0, column.Method)
-		} else if IsMethod(column) {
+		case IsImported(column):
+			imported = append(imported, column.Method)
+		case IsMethod(column):
 			names = append(names, column.Method)
 		}
 	}
-	return names
+	return append(names, imported...)
 }
 
 // Measure is a method made ready to sign and compare as a column's signatures were.
@@ -55,6 +58,9 @@ func (m Measure) Scale() picture.Scale { return m.Definition.Scale(m.Method) }
 
 // Of builds the method of a column.
 func Of(ctx context.Context, x index.Index, column index.Column) (Measure, error) {
+	if IsImported(column) {
+		return Imported(column, nil)
+	}
 	definition, params, err := registry.Resolve(column.Method, column.Params)
 	if err != nil {
 		return Measure{}, err
@@ -66,7 +72,6 @@ func Of(ctx context.Context, x index.Index, column index.Column) (Measure, error
 	key := fmt.Sprint(column.ID, params)
 	var bytes int64
 	if column.Model != nil {
-		key += column.Model.SHA256 // an imported column keeps its ID
 		bytes = modelExpansion * column.Model.Size
 	}
 	built, err := index.Cached(ctx, x, key, bytes, func() (method.Method, error) {
@@ -87,6 +92,9 @@ func Of(ctx context.Context, x index.Index, column index.Column) (Measure, error
 func Choose(ctx context.Context, x index.Index, m index.Manifest, name string, given map[string]string) (Measure, error) {
 	if name == "" {
 		name = Methods(m)[0]
+	}
+	if column, ok := m.Column(name); ok && IsImported(column) {
+		return Imported(column, given)
 	}
 	settings, err := registry.Assign([]string{name}, given)
 	if err != nil {

@@ -3,6 +3,7 @@ package rank
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -54,37 +55,67 @@ func (r Rows) runs(from, to int) iter.Seq2[int, int] {
 // signatures to be quicker than finding each.
 const sparseShare = 64
 
-// span is the signatures of consecutive rows, within one of a snapshot's spans.
+// span is the signatures of consecutive rows: within one of a snapshot's spans, or a lone one.
 type span struct {
 	Range
-	whole index.Span
+	within index.Span
+	lone   []byte
 }
 
-func (s span) at(row int) []byte { return s.whole.At(row - s.whole.First) }
+func (s span) at(row int) []byte {
+	if s.lone != nil {
+		return s.lone
+	}
+	return s.within.At(row - s.within.First)
+}
 
 // packed returns the signatures end to end. They must all have one length.
 func (s span) packed(length int) []byte {
-	return s.whole.Packed()[(s.From-s.whole.First)*length:][:s.Len()*length]
+	if s.lone != nil {
+		return s.lone
+	}
+	return s.within.Packed()[(s.From-s.within.First)*length:][:s.Len()*length]
 }
 
 // spans yields the signatures of rows, in order.
 func (r Ranker) spans(ctx context.Context, rows Rows) iter.Seq2[span, error] {
-	// Few rows are read run by run, which passes over the blocks that have none.
-	reads := Rows{Range: rows.Range}
 	if rows.Len()*sparseShare < rows.Range.Len() {
-		reads = rows
+		return r.loneSpans(ctx, rows)
 	}
 	return func(yield func(span, error) bool) {
-		for from, to := range reads.runs(rows.From, rows.To) {
-			for whole, err := range r.Snapshot.Signatures(ctx, r.Measure.Column, from, to) {
-				if err != nil {
-					yield(span{}, err)
+		for within, err := range r.Snapshot.Signatures(ctx, r.Measure.Column, rows.From, rows.To) {
+			if err != nil {
+				yield(span{}, err)
+				return
+			}
+			for from, to := range rows.runs(within.First, within.First+within.Len()) {
+				if !yield(span{Range: Range{from, to}, within: within}, nil) {
 					return
 				}
-				for first, end := range rows.runs(whole.First, whole.First+whole.Len()) {
-					if !yield(span{Range{first, end}, whole}, nil) {
-						return
-					}
+			}
+		}
+	}
+}
+
+// loneSpans is spans for so few rows that it reads only theirs.
+func (r Ranker) loneSpans(ctx context.Context, rows Rows) iter.Seq2[span, error] {
+	const rowsAtOnce = 1024
+	var wanted []int
+	for from, to := range rows.runs(rows.From, rows.To) {
+		for row := from; row < to; row++ {
+			wanted = append(wanted, row)
+		}
+	}
+	return func(yield func(span, error) bool) {
+		for some := range slices.Chunk(wanted, rowsAtOnce) {
+			signatures, err := r.Snapshot.SignaturesAt(ctx, r.Measure.Column, some)
+			if err != nil {
+				yield(span{}, err)
+				return
+			}
+			for i, row := range some {
+				if signatures[i] != nil && !yield(span{Range: Range{row, row + 1}, lone: signatures[i]}, nil) {
+					return
 				}
 			}
 		}

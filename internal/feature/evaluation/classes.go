@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/bitset"
+	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -20,8 +22,8 @@ type classes struct {
 	names []string
 	of    []int32 // for each row, a place in names, or noClass
 
-	unlabelled, alone int
-	unmatched         []string
+	unlabelled, alone, unsigned int
+	unmatched                   []string
 }
 
 // queries returns, in order, the rows that have a class: all, or a sample of size. The
@@ -47,18 +49,26 @@ func (c classes) queries(size int) (rows []int) {
 	return rows[:size]
 }
 
-func classify(ctx context.Context, snapshot *index.Snapshot, labels tasks.Labels) (c classes, _ error) {
+// classify gives no class to a row that signed lacks, unless signed is nil.
+func classify(ctx context.Context, snapshot *index.Snapshot, given tasks.Labels, signed bitset.Set) (c classes, _ error) {
 	keys, err := snapshot.Keys(ctx, 0, snapshot.Len())
 	if err != nil {
 		return c, err
 	}
-	named, sizes, unmatched := make([]string, snapshot.Len()), map[string]int{}, maps.Clone(labels.ByKey)
+	named, sizes, unmatched := make([]string, snapshot.Len()), map[string]int{}, maps.Clone(given.ByKey)
 	for row, key := range keys {
-		named[row] = labels.Of(key)
-		sizes[named[row]]++
+		if signed == nil || signed.Has(row) {
+			named[row] = given.Of(key)
+		} else {
+			c.unsigned++
+		}
 		delete(unmatched, key)
 	}
-	c.unlabelled, c.unmatched = sizes[""], slices.Sorted(maps.Keys(unmatched))
+	labels.Unify(named)
+	for _, name := range named {
+		sizes[name]++
+	}
+	c.unlabelled, c.unmatched = sizes[""]-c.unsigned, slices.Sorted(maps.Keys(unmatched))
 	maps.DeleteFunc(sizes, func(name string, size int) bool { return name == "" || size < 2 })
 	c.names = slices.Sorted(maps.Keys(sizes))
 	for _, name := range named {
@@ -75,7 +85,7 @@ func classify(ctx context.Context, snapshot *index.Snapshot, labels tasks.Labels
 	switch {
 	case len(named) == 0:
 		return c, problem.Conflict("collection %s has no images", collection)
-	case c.unlabelled == len(named) && labels.Folders:
+	case c.unlabelled == len(named) && given.Folders:
 		return c, problem.Invalid("collection %s has no classes, since its images are not in folders; put each class in a folder, or give --labels a CSV of key and label", collection)
 	case c.unlabelled == len(named) && len(c.unmatched) > 0:
 		return c, problem.Invalid("none of the %d labelled keys, such as %q, is in collection %s, whose keys are like %q", len(c.unmatched), c.unmatched[0], collection, keys[0])

@@ -5,19 +5,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
-	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
-	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -63,15 +60,15 @@ type trial struct {
 
 // plan returns the classes, and a trial for each method.
 func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snapshot, request tasks.EvaluationRequest) (c classes, trials []trial, err error) {
-	methods, err := chosenMethods(snapshot, request.Methods)
+	measures, err := chooseMeasures(ctx, snapshot, request)
 	if err != nil {
 		return c, nil, err
 	}
-	settings, err := registry.Assign(methods, request.Params)
+	signed, err := rowsWithVectors(ctx, snapshot, measures)
 	if err != nil {
 		return c, nil, err
 	}
-	if c, err = classify(ctx, snapshot, *cmp.Or(request.Labels, &tasks.Labels{Folders: true})); err != nil {
+	if c, err = classify(ctx, snapshot, *cmp.Or(request.Labels, &tasks.Labels{Folders: true}), signed); err != nil {
 		return c, nil, err
 	}
 	queries := c.queries(request.Queries)
@@ -79,30 +76,11 @@ func plan(ctx context.Context, folder intermediate.Folder, snapshot *index.Snaps
 		return c, nil, problem.Invalid("ranking %d images for each of %d queries is over the limit of %s pairs; take a sample, with --queries",
 			snapshot.Len(), len(queries), humanize.Comma(maxPairs))
 	}
-	for _, name := range methods {
-		chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, name, settings[name])
-		if err != nil {
-			return c, nil, err
-		}
+	for _, chosen := range measures {
 		grid, bands := matrix.Within(folder, snapshot, chosen, queries)
 		trials = append(trials, trial{grid, bands})
 	}
 	return c, trials, nil
-}
-
-func chosenMethods(snapshot *index.Snapshot, given []string) ([]string, error) {
-	if len(given) == 0 {
-		return measure.Methods(snapshot.Manifest)[:1], nil
-	}
-	var names []string
-	for _, name := range given {
-		if strings.TrimSpace(name) == "all" {
-			names = append(names, measure.Methods(snapshot.Manifest)...)
-		} else {
-			names = append(names, name)
-		}
-	}
-	return registry.Expand(names)
 }
 
 func (e *evaluator) coordinate(ctx context.Context, run *runner.Run, snapshot *index.Snapshot, request tasks.EvaluationRequest) (result tasks.EvaluationResult, err error) {
@@ -122,7 +100,7 @@ func (e *evaluator) coordinate(ctx context.Context, run *runner.Run, snapshot *i
 
 	const listedKeys = 100
 	result = tasks.EvaluationResult{
-		Generation: snapshot.Generation, Images: snapshot.Len(), Unlabelled: c.unlabelled, Alone: c.alone,
+		Generation: snapshot.Generation, Images: snapshot.Len(), Unlabelled: c.unlabelled, Alone: c.alone, Unsigned: c.unsigned,
 		Unmatched: len(c.unmatched), UnmatchedKeys: c.unmatched[:min(len(c.unmatched), listedKeys)],
 	}
 	for _, t := range trials {

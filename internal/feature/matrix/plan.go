@@ -47,6 +47,9 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 	if err != nil {
 		return plan{}, err
 	}
+	if err := checkImported(grid.Column, rows, columns); err != nil {
+		return plan{}, err
+	}
 	if request.Top == 0 {
 		grid.cutTiles()
 		return plan{topSearch{Grid: grid}, grid.Cost()}, checkDense(grid, request.Format)
@@ -79,6 +82,17 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		}
 	}
 	return p, nil
+}
+
+// checkImported refuses imported vectors that one side lacks, since nothing can make them.
+func checkImported(column index.Column, sides ...generation) error {
+	for _, side := range sides {
+		own, _ := side.Column(column.Method)
+		if dimensions := measure.SpaceOf(column).Dimensions; measure.IsImported(column) && measure.SpaceOf(own).Dimensions != dimensions {
+			return problem.Conflict("collection %s has no vectors of %d numbers named %s; import them into both collections", side.collection, dimensions, column.Method)
+		}
+	}
+	return nil
 }
 
 // cutRows makes bands for a search that costs rowCost for each row, and keeps depth candidates.

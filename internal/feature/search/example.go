@@ -22,6 +22,8 @@ func resolve(ctx context.Context, resources *process.Resources, snapshot *index.
 	switch {
 	case given.Text != "":
 		signatures, err = signText(ctx, resources, given.Text, measures[0])
+	case len(given.Vector) > 0:
+		signatures, err = signVector(given.Vector, measures[0])
 	case given.Key == "":
 		signatures, query.Digest, err = sign(ctx, resources, given.Image, given.Region, measures)
 	default:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/rank"
@@ -35,6 +36,7 @@ type scanInput struct {
 	Manifest   string       `json:"manifest"`
 	Column     index.Column `json:"column"`
 	Rows       rank.Range   `json:"rows"`
+	Where      []string     `json:"where,omitempty"`
 	Count      int          `json:"count"`
 	Query      rank.Query   `json:"query"`
 }
@@ -134,7 +136,7 @@ func spreadScanner(run *runner.Run, group *runner.Group) scanner {
 		run.Estimate(time.Duration(p.rows.Len()) * pairCost)
 		leaders := p.Leaders(k)
 		for _, rows := range p.rows.Split(max(1, int(scanCost/pairCost))) {
-			input := scanInput{Collection: run.Collection, Manifest: p.Snapshot.Name, Column: p.Measure.Column, Rows: rows, Count: k, Query: example}
+			input := scanInput{Collection: run.Collection, Manifest: p.Snapshot.Name, Column: p.Measure.Column, Rows: rows, Where: p.query.Where, Count: k, Query: example}
 			err := runner.Spawn(ctx, group, scanPart, input, func(hits []rank.Hit) error {
 				for _, hit := range hits {
 					leaders.Offer(hit)
@@ -163,5 +165,9 @@ func (h handlers) scan(ctx context.Context, input scanInput) ([]rank.Hit, error)
 	if err != nil {
 		return nil, err
 	}
-	return rank.New(snapshot, chosen, h.bulk.Budget).BestForOne(ctx, input.Query, rank.Rows{Range: input.Rows}, input.Count)
+	rows := rank.Rows{Range: input.Rows}
+	if rows.Only, err = attribute.Filter(ctx, snapshot, input.Where); err != nil {
+		return nil, err
+	}
+	return rank.New(snapshot, chosen, h.bulk.Budget).BestForOne(ctx, input.Query, rows, input.Count)
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/rank"
@@ -43,7 +44,8 @@ type plan struct {
 }
 
 func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.Snapshot, query tasks.Query, scan scanner) (*plan, error) {
-	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, methodOf(query), query.Params)
+	name := cmp.Or(methodOf(query), importedLike(query, snapshot.Manifest))
+	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, name, query.Params)
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +53,12 @@ func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.
 	if p.rows.From, p.rows.To, err = snapshot.RowsWithPrefix(ctx, query.Prefix); err != nil {
 		return nil, err
 	}
+	if p.rows.Only, err = attribute.Filter(ctx, snapshot, query.Where); err != nil {
+		return nil, err
+	}
 	measures := []measure.Measure{chosen}
 	if !query.Exhaustive {
-		p.shortlist = rank.PlanShortlist(chosen.Definition, snapshot.Manifest, p.rows.Len(), query.K)
+		p.shortlist = rank.PlanShortlist(chosen.Definition, snapshot.Manifest, p.rows.Len(), query.Offset+query.K)
 	}
 	if p.shortlist != nil {
 		cheap, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, p.shortlist.Method, nil)
@@ -88,7 +93,7 @@ func answer(ctx context.Context, resources *process.Resources, snapshot *index.S
 	if err != nil {
 		return tasks.Answer{}, err
 	}
-	k := cmp.Or(query.K, tasks.DefaultK)
+	k := query.Offset + cmp.Or(query.K, tasks.DefaultK)
 	var hits []rank.Hit
 	if len(p.examples) == 1 {
 		hits, err = p.ranking(ctx, p.examples[0], k)
@@ -99,7 +104,7 @@ func answer(ctx context.Context, resources *process.Resources, snapshot *index.S
 		return tasks.Answer{}, err
 	}
 	result := tasks.Answer{Method: p.Measure.Definition.Name, Generation: snapshot.Generation, Shortlist: p.shortlist}
-	hits = slices.DeleteFunc(hits[:min(len(hits), k)], func(hit rank.Hit) bool { return hit.Score < query.MinScore })
+	hits = slices.DeleteFunc(hits[min(len(hits), query.Offset):min(len(hits), k)], func(hit rank.Hit) bool { return hit.Score < query.MinScore })
 	result.Matches, err = matchesOf(ctx, snapshot, hits)
 	return result, err
 }

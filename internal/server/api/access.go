@@ -13,7 +13,7 @@ import (
 // needs NEARSET_TOKEN. A reading operation changes nothing and starts no job.
 var admittedOperations = map[guard.Role][]string{
 	guard.Reader: {
-		"list-collections", "get-collection", "list-skipped", "list-methods", "list-images", "get-thumbnail",
+		"list-collections", "get-collection", "list-skipped", "list-methods", "list-images", "get-thumbnail", "get-attributes",
 		"search", "explain", "check",
 		"list-jobs", "get-job", "get-result", "get-duplicates",
 	},

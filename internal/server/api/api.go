@@ -81,6 +81,7 @@ func New(config Config) http.Handler {
 	s.api.UseMiddleware(measured, s.dropNoParameter, s.admit)
 	s.collectionRoutes()
 	s.searchRoutes()
+	s.attachRoutes()
 	s.pairRoutes()
 	s.duplicatesRoutes()
 	s.eventRoutes()

@@ -10,9 +10,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/nearset-search/nearset/internal/base/npy"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/attribute"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/feature/search"
-	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -23,6 +25,8 @@ type Searching struct {
 	Named
 	Method     string   `query:"method"`
 	K          int      `query:"k" minimum:"1" maximum:"10000" doc:"How many matches; 20 by default."`
+	Offset     int      `query:"offset" minimum:"0" doc:"How many of the best matches to pass over."`
+	Where      []string `query:"where,explode" doc:"A condition on an attribute, such as seller=ann or price<50; may be repeated, and adds to the body's."`
 	Prefix     string   `query:"prefix" doc:"Search only the keys that start with this."`
 	MinScore   float32  `query:"min_score" minimum:"0" maximum:"1"`
 	Region     string   `query:"region" doc:"x,y,width,height in fractions of the image."`
@@ -32,7 +36,7 @@ type Searching struct {
 
 func (s *server) searchRoutes() {
 	imageOrQuery := func() *huma.RequestBody {
-		return &huma.RequestBody{Required: true, Description: "An image file, or a query in JSON.", Content: map[string]*huma.MediaType{
+		return &huma.RequestBody{Required: true, Description: "An image file, a vector in a .npy file, or a query in JSON.", Content: map[string]*huma.MediaType{
 			"application/json": {Schema: s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[tasks.Query](), true, "")},
 		}}
 	}
@@ -70,7 +74,7 @@ func (s *server) searchRoutes() {
 
 func checkQueries(ctx context.Context, indexes *index.Library, name string, request tasks.QueryRequest) error {
 	for _, query := range request.Queries {
-		if _, err := registry.Find(cmp.Or(query.Method, registry.Default)); err != nil {
+		if err := cmp.Or(measure.CheckMethod(ctx, indexes.Of(name), query.Method), attribute.Check(query.Where)); err != nil {
 			return err
 		}
 	}
@@ -106,11 +110,17 @@ func (in Searching) query(body []byte) (query tasks.Query, err error) {
 		}
 	} else if bytes.HasPrefix(body, []byte("--")) {
 		return query, problem.Invalid("the body is a form; send the image itself, as curl --data-binary @FILE does")
+	} else if npy.IsArray(body) {
+		if query.Vector, err = npy.Vector(body); err != nil {
+			return query, problem.Invalid("the body: %w", err)
+		}
 	} else {
 		query.Image = body
 	}
 	query.Method, query.K = cmp.Or(in.Method, query.Method), cmp.Or(in.K, query.K)
 	query.Prefix, query.MinScore = cmp.Or(in.Prefix, query.Prefix), cmp.Or(in.MinScore, query.MinScore)
+	query.Offset = cmp.Or(in.Offset, query.Offset)
+	query.Where = append(query.Where, in.Where...)
 	query.Exhaustive = query.Exhaustive || in.Exhaustive
 	if len(in.Params) > 0 {
 		if query.Params, err = tasks.ParseParams(in.Params); err != nil {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/feature/attach"
 	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/internal/feature/evaluation"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
@@ -21,6 +22,7 @@ func Run(ctx context.Context, q *queue.Queue, resources *process.Resources) erro
 	rt := runner.NewRuntime(q, resources.Store, slog.Default())
 	reindex.Register(rt, resources)
 	search.Register(rt, resources)
+	attach.Register(rt, resources)
 	duplicates.Register(rt, resources)
 	evaluation.Register(rt, resources, matrix.Register(rt, resources))
 	return rt.Serve(ctx, resources.Budget.Threads())

@@ -71,9 +71,17 @@ type built struct {
 // Cached returns what build makes of stored objects, such as a method of its model, and
 // keeps it while there is room for that many bytes. Equal keys must mean equal values.
 func Cached[T any](ctx context.Context, x Index, key string, bytes int64, build func() (T, error)) (T, error) {
-	kept, err := x.built.Load(ctx, key, func() (built, error) {
+	return CachedByWeight(ctx, x, key, func() (T, int64, error) {
 		value, err := build()
-		return built{value, bytes + cacheEntryBytes}, err
+		return value, bytes, err
+	})
+}
+
+// CachedByWeight is Cached for a value whose bytes are known only once it is built.
+func CachedByWeight[T any](ctx context.Context, x Index, key string, build func() (T, int64, error)) (T, error) {
+	kept, err := x.built.Load(ctx, key, func() (built, error) {
+		value, bytes, err := build()
+		return built{value, bytes + int64(len(key)) + cacheEntryBytes}, err
 	})
 	value, _ := kept.value.(T)
 	return value, err

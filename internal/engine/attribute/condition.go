@@ -1,0 +1,142 @@
+package attribute
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/base/table"
+)
+
+const operatorCharacters = "=!<>"
+
+var (
+	conditionSyntax = regexp.MustCompile(`(?s)^([^=!<>]+)(!=|<=|>=|==?|<|>)([^=<>].*)?$`)
+
+	// alternative is the text up to a comma that no backslash escapes.
+	alternative = regexp.MustCompile(`(?s)((?:\\,|[^,])*),`)
+)
+
+// formatNames gives a format's name for its other extensions.
+var formatNames = map[string]string{"jpg": "jpeg", "tif": "tiff", "heif": "heic"}
+
+// condition is a test of one attribute.
+type condition struct {
+	text     string // as it was given
+	name     string
+	operator string
+	wanted   []value // of which = needs one, and != none
+}
+
+func parseCondition(text string) (c condition, _ error) {
+	parts := conditionSyntax.FindStringSubmatch(text)
+	if parts == nil {
+		return c, problem.Invalid("%q is not a condition; write name=value, or use !=, <, <=, > or >=", text)
+	}
+	c = condition{text: text, name: table.Fold(parts[1]), operator: strings.Replace(parts[2], "==", "=", 1)}
+	if strings.HasSuffix(text, `\`) {
+		return c, problem.Invalid("%q ends in a backslash", text)
+	}
+	for _, match := range alternative.FindAllStringSubmatch(parts[3]+",", -1) {
+		c.wanted = append(c.wanted, parseValue(c.standardise(strings.ReplaceAll(strings.TrimSpace(match[1]), `\,`, ","))))
+	}
+	if c.orders() && (len(c.wanted) != 1 || !c.wanted[0].isNumber() && !c.wanted[0].isDate()) {
+		return c, problem.Invalid("in %q, %s needs one number, such as 1.5, or one date, such as 2024-12-31", text, c.operator)
+	}
+	return c, c.checkType()
+}
+
+// standardise lets a condition say format=jpg and bytes>2MB.
+func (c condition) standardise(text string) string {
+	if c.name == "format" {
+		return cmp.Or(formatNames[strings.ToLower(text)], text)
+	}
+	if bytes, err := humanize.ParseBytes(text); c.name == "bytes" && err == nil {
+		return strconv.FormatUint(bytes, 10)
+	}
+	return text
+}
+
+func (c condition) checkType() error {
+	at := findBuiltin(c.name)
+	if at < 0 {
+		return nil
+	}
+	for _, wanted := range c.wanted {
+		switch valueType := builtins[at].valueType; {
+		case wanted.text == "":
+		case valueType == Number && !wanted.isNumber():
+			return problem.Invalid("in %q, %s is a number", c.text, c.name)
+		case valueType == Time && !wanted.isDate():
+			return problem.Invalid("in %q, %s is a date, such as 2024, 2024-12 or 2024-12-31", c.text, c.name)
+		}
+	}
+	return nil
+}
+
+func (c condition) orders() bool { return c.operator != "=" && c.operator != "!=" }
+
+// accepts reports whether an ordering operator holds of a value that is below (-1), at
+// or above the wanted one.
+func (c condition) accepts(order int) bool {
+	switch {
+	case order == 0:
+		return len(c.operator) == len("<=")
+	case order < 0:
+		return c.operator[0] == '<'
+	default:
+		return c.operator[0] == '>'
+	}
+}
+
+// holdsOfNumber tests a built-in number or time, which is NaN if the image has none.
+func (c condition) holdsOfNumber(number float64, valueType Type) bool {
+	compare := value.compareNumber
+	if valueType == Time {
+		compare = value.compareTime
+	}
+	missing := math.IsNaN(number)
+	if c.orders() {
+		return !missing && c.accepts(compare(c.wanted[0], number))
+	}
+	for _, wanted := range c.wanted {
+		if missing == (wanted.text == "") && (missing || compare(wanted, number) == 0) {
+			return c.operator == "="
+		}
+	}
+	return c.operator == "!="
+}
+
+// holdsOf tests any other value. It fails if it would have to guess an order.
+func (c condition) holdsOf(v value) (bool, error) {
+	if !c.orders() {
+		return slices.ContainsFunc(c.wanted, v.matches) == (c.operator == "="), nil
+	}
+	switch wanted := c.wanted[0]; {
+	case v.text == "":
+		return false, nil
+	case v.isNumber() && wanted.isNumber():
+		return c.accepts(wanted.compareNumber(v.number)), nil
+	case v.isDate() && wanted.isDate():
+		return c.accepts(wanted.compareTime(v.start)), nil
+	default:
+		return false, problem.Invalid("%q cannot be tested, since an image's %s is %q; an order needs all numbers, or all dates like 2024-12-31", c.text, c.name, v.text)
+	}
+}
+
+func (v value) matches(wanted value) bool {
+	switch {
+	case v.isQuantity && wanted.isQuantity:
+		return v.number == wanted.number
+	case v.isDate() && !v.isNumber() && wanted.isDate():
+		return wanted.compareTime(v.start) == 0
+	default:
+		return v.folded == wanted.folded
+	}
+}

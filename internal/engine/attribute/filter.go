@@ -1,0 +1,82 @@
+package attribute
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/nearset-search/nearset/internal/base/bitset"
+	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+// MaxConditions is how many conditions one filter may have.
+const MaxConditions = 32
+
+// Check refuses conditions that are wrong whatever the collection.
+func Check(where []string) error {
+	_, err := parseConditions(where)
+	return err
+}
+
+func parseConditions(where []string) (conditions []condition, err error) {
+	if len(where) > MaxConditions {
+		return nil, problem.Invalid("a filter takes at most %d conditions, not %d", MaxConditions, len(where))
+	}
+	conditions = make([]condition, len(where))
+	for i := 0; i < len(where) && err == nil; i++ {
+		conditions[i], err = parseCondition(where[i])
+	}
+	return conditions, err
+}
+
+// Filter returns the rows that meet all the conditions, or nil if there are no conditions.
+// The caller may not change the set.
+func Filter(ctx context.Context, snapshot *index.Snapshot, where []string) (bitset.Set, error) {
+	conditions, err := parseConditions(where)
+	if err != nil || len(conditions) == 0 {
+		return nil, err
+	}
+	key := fmt.Sprintf("filter %s %s %q", snapshot.Collection(), snapshot.Name, where)
+	return index.CachedByWeight(ctx, snapshot.Index(), key, func() (passing bitset.Set, bytes int64, _ error) {
+		for _, c := range conditions {
+			rows, err := c.rows(ctx, snapshot)
+			if err != nil {
+				return nil, 0, err
+			}
+			if passing != nil {
+				rows.Intersect(passing)
+			}
+			passing = rows
+		}
+		return passing, int64(8 * len(passing)), nil
+	})
+}
+
+func (c condition) rows(ctx context.Context, snapshot *index.Snapshot) (bitset.Set, error) {
+	if _, hasFacts := snapshot.Column(measure.Facts.Method); needsFacts(c.name) && !hasFacts && snapshot.Len() > 0 {
+		return nil, problem.Conflict("collection %s was indexed by a nearset that did not record %s; reindex it", snapshot.Collection(), c.name)
+	}
+	column, err := Load(ctx, snapshot, c.name)
+	if err != nil {
+		return nil, err
+	}
+	rows := bitset.New(snapshot.Len())
+	for row, number := range column.numbers {
+		if c.holdsOfNumber(number, column.Type) {
+			rows.Add(row)
+		}
+	}
+	holds := make([]bool, len(column.values))
+	for code, v := range column.values {
+		if holds[code], err = c.holdsOf(v); err != nil {
+			return nil, err
+		}
+	}
+	for row, code := range column.codes {
+		if holds[code] {
+			rows.Add(row)
+		}
+	}
+	return rows, nil
+}

@@ -1,0 +1,53 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/feature/attach"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// OneImage is the path and key of an image's attributes.
+type OneImage struct {
+	Named
+	Key string `query:"key" required:"true"`
+}
+
+func (s *server) attachRoutes() {
+	const path = collectionPath + "/attributes"
+	route(s, huma.Operation{
+		OperationID: "get-attributes", Method: http.MethodGet, Path: path, Tags: []string{"collections"},
+		Summary: "Show an image's attributes",
+	}, func(ctx context.Context, in *OneImage) (*reply[attach.ImageAttributes], error) {
+		return replyWith(attach.AttributesOf(ctx, s.Resources.Indexes.Of(in.Name), in.Key))
+	})
+	route(s, huma.Operation{
+		OperationID: "patch-attributes", Method: http.MethodPatch, Path: path, Tags: []string{"collections"},
+		Summary: "Set some of an image's attributes, at once; an empty value removes one",
+	}, s.patchAttributes)
+	enqueueRoute[tasks.AttributesResult](s, huma.Operation{
+		OperationID: "attributes", Path: path, Summary: "Set the attributes of many images",
+	}, attach.Check[tasks.AttributesRequest])
+	enqueueRoute[tasks.ImportResult](s, huma.Operation{
+		OperationID: "import", Path: collectionPath + "/import", Summary: "Give images your own vectors",
+	}, func(ctx context.Context, indexes *index.Library, name string, request tasks.ImportRequest) error {
+		return cmp.Or(measure.CheckImportedName(request.Method), attach.Check(ctx, indexes, name, request))
+	})
+}
+
+func (s *server) patchAttributes(ctx context.Context, in *struct {
+	OneImage
+	Body map[string]string
+}) (*reply[attach.ImageAttributes], error) {
+	target := attach.Target{Resources: s.Resources, Collection: in.Name}
+	if _, err := target.SetAttributes(ctx, tasks.AttributesRequest{ByKey: map[string]map[string]string{in.Key: in.Body}}); err != nil {
+		return nil, err
+	}
+	return replyWith(attach.AttributesOf(ctx, s.Resources.Indexes.Of(in.Name), in.Key))
+}
