@@ -104,14 +104,18 @@ func (f *file) canHold(other *file) bool {
 }
 
 func compareFirstFrames(a, b *file, placement plane.Projection) (Verdict, error) {
-	const nearIdentity = 0.06 // the keypoints' error at a corner
+	// Keypoints on a page of print can be well out, so only a placement that is far from upright rules out a copy.
+	const farFromIdentity = 0.45
 	var mismatch *mismatch
-	if haveOneShape(a.size, b.size) && placement.Gap(plane.Identity) < nearIdentity {
+	if haveOneShape(a.size, b.size) && placement.Gap(plane.Identity) < farFromIdentity {
 		verdict, failure, err := compareAsCopies(a, b)
 		if err != nil || failure == nil {
 			return verdict, err
 		}
 		mismatch = failure
+		if failure.isLocal() {
+			placement = plane.Identity
+		}
 	}
 	return compareAsEdits(a, b, placement, mismatch)
 }

@@ -2,7 +2,7 @@ package closelook
 
 import (
 	"bytes"
-	"slices"
+	"cmp"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -12,9 +12,7 @@ import (
 func compareViews(a, b view) (Verdict, *mismatch) {
 	if b.Native.X*b.Native.Y > a.Native.X*a.Native.Y {
 		verdict, failure := compareViews(b, a)
-		if failure != nil {
-			failure.a, failure.b = failure.b, failure.a
-		}
+		failure.reverse()
 		return verdict.Reversed(), failure
 	}
 	if a.isWhole() && haveEqualPixels(a, b) {
@@ -25,9 +23,7 @@ func compareViews(a, b view) (Verdict, *mismatch) {
 		return compareFlattened(a, b)
 	case a.Alpha == nil && b.Alpha != nil:
 		verdict, failure := compareFlattened(b, a)
-		if failure != nil {
-			failure.a, failure.b = failure.b, failure.a
-		}
+		failure.reverse()
 		return verdict.Reversed(), failure
 	}
 
@@ -88,8 +84,9 @@ const (
 	byteError = 0.6
 
 	// A picture has clearly lost detail if it has this share of the other's, and clearly not at keptDetail.
-	lostDetail = 0.8
-	keptDetail = 0.9
+	lostDetail   = 0.8
+	keptDetail   = 0.9
+	ruinedDetail = 0.6
 )
 
 // judgeSameSize finds which of two pictures of one size was made from the other. A is the overlay's parent.
@@ -125,21 +122,33 @@ func (o *overlay) judgeSameSize() Verdict {
 	if parent := find(func(_, other Side) bool { return roundings[other].isChild() }); parent != Neither {
 		return copyOf(parent, true, Recompressed)
 	}
-	if ancestor := find(func(own, _ Side) bool { return roundings[own].isAncestor() }); ancestor != Neither {
+	if ancestor := find(func(own, other Side) bool {
+		return roundings[own].isAncestor() && roundings[own].leastSpread() < 0.7*roundings[other].leastSpread()
+	}); ancestor != Neither {
 		// Its descendant may have gained noise, or a faint retouching.
-		return copyOf(ancestor, !files[ancestor.other()].grid.known || roundings[ancestor.other()].explains(), Recompressed)
+		descendant := ancestor.other()
+		return copyOf(ancestor, roundings[descendant].isNear() || (files[descendant].Coding != picture.Lossless && !files[descendant].grid.known), Recompressed)
+	}
+	if roundings[A].isWithin() && roundings[B].isWithin() {
+		// Saving either would give the other.
+		return copyOf(find(func(own, other Side) bool { return roundings[own].leastSpread() < roundings[other].leastSpread() }), true, Recompressed)
 	}
 	if full := find(func(_, other Side) bool { return files[other].Coding == picture.Palette }); full != Neither {
 		// A drawing in few colours is as likely the original as its lossy copy is.
 		return copyOf(full, !o.isDrawing(), Recompressed)
 	}
-	if richer := find(func(_, other Side) bool { return detail[other] < lostDetail }); richer != Neither && !o.isDrawing() {
-		poorer := richer.other()
-		return copyOf(richer, roundings[poorer].explains() || (isLossy(poorer) && !files[poorer].grid.known), Recompressed)
-	}
-	if finer := find(func(own, other Side) bool { return files[own].isFinerThan(files[other]) }); finer != Neither {
-		coarser := finer.other()
-		return copyOf(finer, roundings[coarser].explains() || (!files[coarser].grid.known && (detail[finer] > keptDetail || o.isDrawing())), Recompressed)
+	richer := find(func(_, other Side) bool {
+		return detail[other] < lostDetail && (isLossy(other) || !o.isDrawing())
+	})
+	finer := find(func(own, other Side) bool { return files[own].isFinerThan(files[other]) })
+	if better := cmp.Or(richer, finer); better != Neither {
+		worse := better.other()
+		if !files[worse].grid.known {
+			return copyOf(better, isLossy(worse), Recompressed)
+		}
+		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
+			return copyOf(better, roundings[worse].isSibling(), Recompressed)
+		}
 	}
 	// Each has fine detail of its own, as two shots from a tripod have.
 	return copyOf(Neither, false, Recompressed)
@@ -172,7 +181,7 @@ func (f *file) isFinerThan(other *file) bool {
 func (o *overlay) isDrawing() bool {
 	flat := 0
 	for i := range o.cells {
-		if o.cells[i].contrast < 1 {
+		if o.cells[i].boldest < 2 {
 			flat++
 		}
 	}
@@ -185,7 +194,7 @@ func (o *overlay) judgeResized() Verdict {
 		return copyOf(A, true, Resized)
 	}
 	small := o.spectrum.childRounding
-	smallIsExplained := small.explains() || o.spectrum.detailRatio() < 1/keptDetail ||
+	smallIsExplained := small.isNear() || o.spectrum.detailRatio() < 1.2 ||
 		o.child.file.Coding == picture.Palette || (o.isDrawing() && o.child.file.Coding == picture.Lossy)
 	if !o.parent.isWhole() {
 		// Several times larger, and as sharp at this size: enlarging does not do that.
@@ -194,13 +203,14 @@ func (o *overlay) judgeResized() Verdict {
 
 	enlarged := newOverlay(o.child, o.parent)
 	explained := enlarged.check() == nil
-	gain := enlarged.spectrum.detailRatio()
+	// Enlarging a reduced copy brings back neither what reducing lost nor what saving did.
+	lossOnReturn := enlarged.lumaError() / max(o.lumaError(), byteError)
 	switch {
 	case enlarged.childIsReproduced() && explained:
 		return copyOf(B, true, Resized)
-	case small.isAncestor():
+	case small.isAncestor(), enlarged.blocky && !o.isDrawing(), lossOnReturn < 0.9:
 		return copyOf(B, false, Resized)
-	case gain < 1.05 && !o.isDrawing() && (!smallIsExplained || o.parent.Width > o.child.Width*4/3):
+	case lossOnReturn < 1.15 && o.lumaError() > 2 && o.child.file.grid.known && !o.parent.file.grid.known:
 		return copyOf(B, false, Resized)
 	default:
 		return copyOf(A, smallIsExplained, Resized)
@@ -213,8 +223,4 @@ func (o *overlay) childIsReproduced() bool {
 		return o.spectrum.childRounding.isChild()
 	}
 	return o.lumaError() < byteError
-}
-
-func without(differences []Difference, unwanted Difference) []Difference {
-	return slices.DeleteFunc(differences, func(d Difference) bool { return d == unwanted })
 }

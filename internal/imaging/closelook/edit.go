@@ -24,15 +24,18 @@ func compareAsEdits(a, b *file, placement plane.Projection, mismatch *mismatch) 
 	swapped := shareOfB > shareOfA
 	if swapped {
 		a, b, placement = b, a, placement.Inverse()
-		if mismatch != nil {
-			mismatch.a, mismatch.b = mismatch.b, mismatch.a
-		}
+		mismatch.reverse()
 	}
 	r, err := register(a, b, placement)
 	if err != nil {
 		return Verdict{}, err
 	}
 	verdict := r.judge(mismatch)
+	if verdict.Relation == Edited && verdict.Better == Neither {
+		if verdict.Earlier, err = r.earlierOfTurned(); err != nil {
+			return Verdict{}, err
+		}
+	}
 	if swapped {
 		return verdict.Reversed(), nil
 	}
@@ -67,20 +70,27 @@ func (r *registration) judge(mismatch *mismatch) Verdict {
 	}
 	marks := findMarks(&a, &b, r.covered, slip)
 	marked, found := marks.owner(longer(marks.size) / 16)
+	inPrint := found && marks.areAmongPrint()
+	// No map of tones is perfect, and its errors follow the picture's own outlines.
+	found = found && (len(tones) == 0 || score < 0.97)
+	if !found {
+		marked = Neither
+	}
 	if Debug != nil {
 		Debug("marks %v share %.3f", marks.outlines, marks.share)
 	}
-	isPlain := len(without(slices.Clone(verdict.Differences), Resized)) == 0
-	if !found && isPlain && mismatch != nil && !mismatch.widespread && !mismatch.recoloured {
+	isPlain := len(without(verdict.Differences, Resized)) == 0
+	if !found && isPlain && mismatch.isLocal() {
 		// The difference is too small to be seen at this size.
 		marks = findMarks(&mismatch.a, &mismatch.b, slices.Repeat([]bool{true}, len(mismatch.a[luma].Pix)), 0)
 		marked, found = marks.owner(1)
+		inPrint = marks.areAmongPrint()
 		if !found && !mismatch.transparency {
 			verdict.Differences = append(verdict.Differences, Content)
 		}
 	}
 	switch {
-	case score < leastEdited, found && marked == Neither, marks.share > 0 && (found || isPlain) && marks.areAmongPrint():
+	case score < leastEdited, found && marked == Neither, inPrint:
 		verdict.Relation, marked = Similar, Neither
 		verdict.Differences = append(without(verdict.Differences, Content), Content)
 	case found:
@@ -92,6 +102,9 @@ func (r *registration) judge(mismatch *mismatch) Verdict {
 		verdict.Relation = Similar // the camera moved
 	}
 	verdict.Better = cmp.Or(widerSide, marked.other(), r.flattened.other(), blurrier.other(), fullerSide, r.finerSide())
+	if mismatch != nil && verdict.Better == Neither {
+		verdict.Better = mismatch.richer
+	}
 	return verdict
 }
 

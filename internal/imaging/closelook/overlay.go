@@ -12,6 +12,9 @@ import (
 type overlay struct {
 	parent, child view
 	scaler        plane.Scaler
+	blocky        bool // the scaler repeats pixels
+
+	parentPalette, childPalette *palette
 
 	cells    []cell // row by row
 	columns  int
@@ -34,20 +37,31 @@ type cell struct {
 	mean  [channels]float32 // of the parent
 	shift [channels]float32 // the child's mean, less the parent's
 
-	contrast float32 // the range of the parent's luma
-	squares  float32 // the mean squared difference in luma
+	// contrast is the range of the picture in which it is less. A mark on one of them does not raise it.
+	contrast [channels]float32
+
+	around [channels]float32 // the greatest contrast of this cell and its neighbours
+
+	boldest float32 // the range of the luma in the other
+	squares float32 // the mean squared difference in luma
 }
 
 // Chroma is stored at half the resolution, and enlarged in several ways.
 var damping = [channels]plane.Blur{plane.Gaussian(0.8), plane.Gaussian(1.8), plane.Gaussian(1.8), plane.Gaussian(0.8)}
 
 var kernels = []plane.Kernel{
-	plane.Lanczos, plane.Bicubic, plane.Bilinear, plane.Area, plane.Box, plane.Mitchell,
+	plane.Lanczos, plane.Bicubic, plane.Bilinear, plane.Area, plane.Box, plane.Mitchell, plane.Hamming,
 	plane.AliasedBilinear, plane.AliasedBicubic, plane.Nearest, plane.NearestCorner,
 }
 
 func newOverlay(parent, child view) *overlay {
-	o := &overlay{parent: parent, child: child, scaler: bestScaler(parent, child)}
+	o := &overlay{parent: parent, child: child, childPalette: paletteOf(child)}
+	if !o.isResized() {
+		o.parentPalette = paletteOf(parent)
+	}
+	kernel := bestKernel(parent, child)
+	o.scaler = kernel.Scaler(parent.size(), child.size())
+	o.blocky = kernel.IsBlocky()
 	size := child.size()
 	o.columns = (size.X + cellSide - 1) / cellSide
 	o.cells = make([]cell, o.columns*((size.Y+cellSide-1)/cellSide))
@@ -56,39 +70,64 @@ func newOverlay(parent, child view) *overlay {
 			o.measure(image.Rect(left, top, left+tileSide, top+tileSide).Intersect(image.Rectangle{Max: size}))
 		}
 	}
+	o.spreadContrast()
 	return o
 }
 
-// bestScaler tries each kernel on the child's busiest patches.
-func bestScaler(parent, child view) plane.Scaler {
-	own := plane.Area.Scaler(child.size(), child.size())
+func (o *overlay) spreadContrast() {
+	rows := len(o.cells) / o.columns
+	for i := range o.cells {
+		x, y := i%o.columns, i/o.columns
+		around := &o.cells[i].around
+		for row := max(y-1, 0); row < min(y+2, rows); row++ {
+			for near := row*o.columns + max(x-1, 0); near < row*o.columns+min(x+2, o.columns); near++ {
+				for c, contrast := range &o.cells[near].contrast {
+					if contrast > around[c] {
+						around[c] = contrast
+					}
+				}
+			}
+		}
+	}
+}
+
+// bestKernel tries each kernel on the child's busiest patches.
+func bestKernel(parent, child view) plane.Kernel {
 	if parent.size() == child.size() {
-		return own
+		return plane.Area
 	}
 	patches := busiestPatches(child)
-	var best plane.Scaler
+	var best plane.Kernel
 	leastError := float32(math.MaxFloat32)
 	for _, kernel := range kernels {
 		scaler := kernel.Scaler(parent.size(), child.size())
 		var squares float32
 		for _, part := range patches {
 			predicted := plane.New(part.Size())
-			scaler.PartInto(predicted.Pix, parent.G, part)
-			for _, d := range predicted.Minus(plane.FromBytes(child.G, child.Width, part)).Pix {
+			scaler.PartInto(predicted.Pix, parent.shape(), part)
+			for _, d := range predicted.Minus(plane.FromBytes(child.shape(), child.Width, part)).Pix {
 				squares += d * d
 			}
 		}
 		if squares < leastError {
-			best, leastError = scaler, squares
+			best, leastError = kernel, squares
 		}
 	}
 	return best
 }
 
+// shape returns a channel in which resampling shows. A white logo has only its opacity.
+func (v view) shape() []uint8 {
+	if v.Alpha != nil {
+		return v.Alpha
+	}
+	return v.G
+}
+
 // busiestPatches returns the patch with the most detail in each quarter of a view.
 func busiestPatches(v view) (patches []image.Rectangle) {
 	const side, tries = 32, 6
-	frame := image.Rectangle{Max: v.size()}
+	frame, pix := image.Rectangle{Max: v.size()}, v.shape()
 	for quarter := range 4 {
 		var busiest image.Rectangle
 		most := -1
@@ -98,7 +137,7 @@ func busiestPatches(v view) (patches []image.Rectangle) {
 			part, detail := image.Rect(x, y, x+side, y+side).Intersect(frame), 0
 			for y := part.Min.Y; y+1 < part.Max.Y; y += 2 {
 				for i := y*v.Width + part.Min.X; i+1 < y*v.Width+part.Max.X; i += 2 {
-					step := int(v.G[i]) - int(v.G[i+v.Width+1])
+					step := int(pix[i]) - int(pix[i+v.Width+1])
 					detail += step * step
 				}
 			}
@@ -121,23 +160,48 @@ func (o *overlay) measure(part image.Rectangle) {
 	predicted, actual := o.tiles(wider)
 	o.spectrum.add(o, predicted[luma], actual[luma], part, wider.Min)
 
+	var raw tile
 	for c := range channels {
-		if predicted[c].Pix == nil {
-			continue
+		if predicted[c].Pix != nil {
+			raw[c] = actual[c].Minus(predicted[c])
 		}
-		difference := actual[c].Minus(predicted[c])
-		smoothed := difference.Smoothed(damping[c])
-		for y := part.Min.Y; y < part.Max.Y; y += cellSide {
-			for x := part.Min.X; x < part.Max.X; x += cellSide {
-				square := image.Rect(x, y, x+cellSide, y+cellSide).Intersect(part).Sub(wider.Min)
-				cell := &o.cells[y/cellSide*o.columns+x/cellSide]
-				raw, original, blurred := difference.Summarise(square), predicted[c].Summarise(square), smoothed.Summarise(square)
-				cell.peak[c] = max(-blurred.Low, blurred.High)
-				cell.mean[c] = original.Mean
-				cell.shift[c] = raw.Mean
-				if c == luma {
-					cell.contrast = original.High - original.Low
-					cell.squares = raw.MeanSquare
+	}
+	o.eachCell(part, wider.Min, &raw, func(cell *cell, c int, square image.Rectangle) {
+		difference, parent, child := raw[c].Summarise(square), predicted[c].Summarise(square), actual[c].Summarise(square)
+		cell.mean[c] = parent.Mean
+		cell.shift[c] = difference.Mean
+		cell.contrast[c] = min(parent.High-parent.Low, child.High-child.Low)
+		if c == luma {
+			cell.boldest = max(parent.High-parent.Low, child.High-child.Low)
+			cell.squares = difference.MeanSquare
+		}
+	})
+
+	if o.childPalette != nil && o.parentPalette == nil {
+		o.childPalette.forgive(&raw, &predicted)
+	} else if o.parentPalette != nil && o.childPalette == nil {
+		o.parentPalette.forgive(&raw, &actual)
+	}
+	var damped tile
+	for c := range channels {
+		if raw[c].Pix != nil {
+			damped[c] = raw[c].Smoothed(damping[c])
+		}
+	}
+	o.eachCell(part, wider.Min, &damped, func(cell *cell, c int, square image.Rectangle) {
+		difference := damped[c].Summarise(square)
+		cell.peak[c] = max(-difference.Low, difference.High)
+	})
+}
+
+// eachCell visits the cells of part in each channel that t has, with their squares in t, which starts at origin.
+func (o *overlay) eachCell(part image.Rectangle, origin image.Point, t *tile, visit func(cell *cell, channel int, square image.Rectangle)) {
+	for y := part.Min.Y; y < part.Max.Y; y += cellSide {
+		for x := part.Min.X; x < part.Max.X; x += cellSide {
+			square := image.Rect(x, y, x+cellSide, y+cellSide).Intersect(part).Sub(origin)
+			for c := range channels {
+				if t[c].Pix != nil {
+					visit(&o.cells[y/cellSide*o.columns+x/cellSide], c, square)
 				}
 			}
 		}
@@ -150,7 +214,7 @@ func (o *overlay) isResized() bool { return o.parent.Native != o.child.Native }
 func (o *overlay) lumaError() float32 {
 	var sum, weights float32
 	for i := range o.cells {
-		weight := min(o.cells[i].contrast, 16) + 0.1
+		weight := min(o.cells[i].boldest, 16) + 0.1
 		sum += weight * o.cells[i].squares
 		weights += weight
 	}

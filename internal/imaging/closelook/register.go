@@ -31,7 +31,13 @@ func register(inner, outer *file, toOuter plane.Projection) (*registration, erro
 	_, middle := toOuter.Overlap()
 	// zoom is how many pixels of the outer file go to one of the inner.
 	zoom := math.Sqrt(math.Abs(toOuter.AreaScale(middle)) * area(outer.size) / area(inner.size))
-	scale := min(1, zoom, registeredSide/float64(longer(inner.size)), outerSide*zoom/float64(longer(outer.size)))
+	side := float64(registeredSide)
+	if glance, err := inner.firstFrame(2 * registeredSide); err != nil {
+		return nil, err
+	} else if glance.isMostlyPaper() {
+		side *= 2 // so that its print can be told apart
+	}
+	scale := min(1, zoom, side/float64(longer(inner.size)), outerSide*zoom/float64(longer(outer.size)))
 	innerSize, outerSize := scaledBy(inner.size, scale), scaledBy(outer.size, scale/zoom)
 
 	const oversampling = 2

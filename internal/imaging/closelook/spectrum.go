@@ -13,7 +13,7 @@ const (
 	blockArea = blockSide * blockSide
 
 	// sampledBlocks is about how many blocks of a picture the spectrum is taken from.
-	sampledBlocks = 1500
+	sampledBlocks = 1000
 )
 
 // A grid is how a JPEG rounds the cosine terms of its blocks of luma.
@@ -110,6 +110,46 @@ func transform(p plane.Plane, at image.Point) (terms block) {
 	return terms
 }
 
+// clipped returns the terms of a block once its samples are kept within a byte, and whether any was not.
+func (b *block) clipped() (terms block, changed bool) {
+	var samples block
+	var row [blockSide]float32
+	for y := range blockSide {
+		plane.Mix(row[:], b[:], cosines[y*blockSide:][:blockSide], blockSide)
+		plane.Mix(samples[y*blockSide:][:blockSide], cosinesByOrder[:], row[:], blockSide)
+	}
+	for i, v := range samples {
+		if v < 0 || v > 255 {
+			samples[i], changed = min(max(v, 0), 255), true
+		}
+	}
+	if !changed {
+		return terms, false
+	}
+	return transform(plane.Plane{Width: blockSide, Height: blockSide, Pix: samples[:]}, image.Point{}), true
+}
+
+// unclipped estimates the terms that a JPEG stored, from those that it decodes to. Around
+// black print on white paper, decoding clips much of the ringing, as it would for a block like it.
+func (g grid) unclipped(decoded, like *block) *block {
+	const midGrey = 128 * blockSide
+	rounded := *like
+	rounded[0] -= midGrey
+	for i, term := range rounded {
+		step := float32(max(g.steps[i], 1))
+		rounded[i] = step * float32(math.RoundToEven(float64(term/step)))
+	}
+	rounded[0] += midGrey
+	clipped, changed := rounded.clipped()
+	if !changed {
+		return decoded
+	}
+	for i := range rounded {
+		rounded[i] += decoded[i] - clipped[i]
+	}
+	return &rounded
+}
+
 func (b *block) detail() (energy float32) {
 	const coarsest, strongest = 3, 16
 	for i, term := range b {
@@ -132,13 +172,14 @@ type rounding struct {
 	// active terms are those of which either picture has over half a step.
 	active, outside, farOutside int
 
-	// Of the JPEG's terms that are not zero, low and high: how many, and the sum of (error/step)².
-	kept    [2]int
-	squares [2]float32
+	// Of the JPEG's terms that are not zero, in four bands of frequency: how many, and the sum of (error/step)².
+	kept    [4]int
+	squares [4]float32
 }
 
 func (r *rounding) add(g grid, own, other *block) {
 	const decoding = 1 // the error that rounding to bytes gives a term
+	own = g.unclipped(own, other)
 	for i := 1; i < blockArea; i++ {
 		step := float32(g.steps[i])
 		isKept := plane.Abs(own[i]) > step/2+decoding/2.0
@@ -154,7 +195,7 @@ func (r *rounding) add(g grid, own, other *block) {
 			r.farOutside++
 		}
 		if isKept && step > 2*decoding {
-			band := min((i/blockSide+i%blockSide)/4, 1)
+			band := min((i/blockSide+i%blockSide-1)/2, 3)
 			r.kept[band]++
 			r.squares[band] += min(miss*miss/(step*step), 1)
 		}
@@ -169,7 +210,8 @@ func (r rounding) leastSpread() float32 {
 	spread := float32(math.MaxFloat32)
 	for band, count := range r.kept {
 		if count >= enoughTerms {
-			spread = min(spread, 12*r.squares[band]/float32(count))
+			chance := 1.5 / plane.Sqrt(float32(count))
+			spread = min(spread, 12*r.squares[band]/float32(count)*(1+chance))
 		}
 	}
 	if spread == math.MaxFloat32 {
@@ -181,12 +223,18 @@ func (r rounding) leastSpread() float32 {
 // isAncestor reports whether the other picture was made from this JPEG.
 func (r rounding) isAncestor() bool { return r.leastSpread() < 0.55 }
 
+// isWithin reports whether the other picture's terms round to this JPEG's.
+func (r rounding) isWithin() bool { return r.active >= enoughTerms && r.outside*40 <= r.active }
+
 // isChild reports whether saving the other picture would give this JPEG.
 func (r rounding) isChild() bool {
-	return r.active >= enoughTerms && r.outside*40 <= r.active && r.leastSpread() > 0.75
+	return r.isWithin() && r.leastSpread() > 0.62
 }
 
-// explains reports whether this JPEG's own compression accounts for most of how the other picture differs.
-func (r rounding) explains() bool {
-	return r.active > 0 && r.farOutside*12 <= r.active && !r.isAncestor()
+// isSibling reports whether the other picture is so like this JPEG's parent that it can stand for it.
+func (r rounding) isSibling() bool {
+	return r.active > 0 && r.outside*8 <= r.active && r.leastSpread() > 0.75
 }
+
+// isNear reports whether this JPEG's own compression accounts for most of how the other picture differs.
+func (r rounding) isNear() bool { return r.active > 0 && r.farOutside*12 <= r.active }

@@ -3,6 +3,7 @@ package closelook
 import (
 	"image"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -14,6 +15,7 @@ type mismatch struct {
 	recoloured   bool // all over
 	widespread   bool
 	transparency bool
+	richer       Side // has far more detail
 
 	// The worst place, at the smaller picture's size.
 	a, b tile
@@ -21,16 +23,27 @@ type mismatch struct {
 
 // check judges an overlay by its worst cell. It returns nil if all is explained.
 func (o *overlay) check() *mismatch {
-	var tolerance [channels]float32
+	var tolerance, quiet [channels]float32
 	for c := range channels {
 		tolerance[c] = o.tolerance(c)
+		quiet[c] = min(o.quietTolerance(c), tolerance[c])
 	}
 	var m mismatch
 	worst, worstExcess, failed := 0, float32(0), 0
 	for i := range o.cells {
 		excess := float32(0)
-		for c, peak := range o.cells[i].peak {
-			excess = max(excess, peak/tolerance[c])
+		cell := &o.cells[i]
+		for c, peak := range cell.peak {
+			allowed := tolerance[c]
+			if cell.isQuiet(c) {
+				allowed = quiet[c]
+			}
+			if c != luma && o.isAtRim(i) {
+				allowed *= 1.5 // decoders fill in the chroma past the edge in different ways
+			}
+			if peak > allowed {
+				excess = max(excess, peak/(allowed+o.edgeAllowance(cell, c)))
+			}
 		}
 		if excess > 1 {
 			failed++
@@ -43,6 +56,7 @@ func (o *overlay) check() *mismatch {
 	m.recoloured = o.isRecoloured()
 	patch, hasPatch := o.shiftedPatch()
 	if Debug != nil {
+		Debug("at %d,%d %.1f quiet %.1f", worst%o.columns*8, worst/o.columns*8, o.cells[worst], quiet)
 		Debug("tol %.1f worst %.1f %.1f %.1f failed %d recol %v patch %v | err %.2f detail %.2f child %v spread %.2f parent %v spread %.2f", tolerance, o.worst(0), o.worst(1), o.worst(2), failed, m.recoloured, hasPatch, o.lumaError(), o.spectrum.detailRatio(),
 			o.spectrum.childRounding, o.spectrum.childRounding.leastSpread(), o.spectrum.parentRounding, o.spectrum.parentRounding.leastSpread())
 	}
@@ -55,9 +69,78 @@ func (o *overlay) check() *mismatch {
 	const reach = 6 * cellSide
 	centre := image.Pt(worst%o.columns, worst/o.columns).Mul(cellSide)
 	m.a, m.b = o.tiles(image.Rectangle{Min: centre, Max: centre}.Inset(-reach).Intersect(image.Rectangle{Max: o.child.size()}))
-	m.widespread = failed > 20 && failed > len(o.cells)/10
+	m.widespread = failed > 20 && failed > o.busyCells()/5
+	if ratio := o.spectrum.detailRatio(); ratio < ruinedDetail {
+		m.richer = A
+	} else if 1/ratio < ruinedDetail {
+		m.richer = B
+	}
 	return &m
 }
+
+// isLocal reports whether the pictures are the same but in a few places.
+func (m *mismatch) isLocal() bool { return m != nil && !m.recoloured && !m.widespread }
+
+// reverse makes m describe the same pictures in the other order. It may be nil.
+func (m *mismatch) reverse() {
+	if m != nil {
+		m.a, m.b = m.b, m.a
+		m.richer = m.richer.other()
+	}
+}
+
+// edgeAllowance is the further noise at an edge that both pictures have. Vivid edges are
+// too few to set the tolerance, and clipping carries their error into the luma.
+func (o *overlay) edgeAllowance(c *cell, channel int) float32 {
+	vivid := max(c.around[blue], c.around[red])
+	switch {
+	case channel == blue || channel == red:
+		return 0.2*vivid + 0.02*c.around[luma]
+	case o.isResized():
+		return 0.1*vivid + 0.02*c.contrast[channel]
+	default:
+		return 0.1 * vivid
+	}
+}
+
+func (o *overlay) isAtRim(cell int) bool {
+	column := cell % o.columns
+	return column == 0 || column == o.columns-1 || cell < o.columns || cell >= len(o.cells)-o.columns
+}
+
+// isQuiet reports whether either picture is nearly flat in and around a cell.
+func (c *cell) isQuiet(channel int) bool { return c.around[channel] < 14 }
+
+// quietTolerance is for quiet cells, where compression has little to spoil and a faint mark shows.
+func (o *overlay) quietTolerance(channel int) float32 {
+	var peaks []float32
+	for i := 0; i < len(o.cells); i += o.sampling() {
+		if o.cells[i].isQuiet(channel) {
+			peaks = append(peaks, o.cells[i].peak[channel])
+		}
+	}
+	if len(peaks) < 100 {
+		return math.MaxFloat32
+	}
+	return roundingNoise + o.meanError() + headroom*percentile(peaks, 0.95)
+}
+
+func (o *overlay) busyCells() (count int) {
+	for i := range o.cells {
+		if o.cells[i].boldest > 14 {
+			count++
+		}
+	}
+	return count
+}
+
+// sampling is the stride at which cells are enough to measure noise.
+func (o *overlay) sampling() int { return len(o.cells)/20_000 | 1 }
+
+const (
+	roundingNoise = 3   // rounding to bytes, twice, and a decoder's habits
+	headroom      = 2.2 // from a high percentile of the noise to its maximum
+)
 
 var Debug func(string, ...any)
 
@@ -65,16 +148,11 @@ var Debug func(string, ...any)
 // and resampling leave about the same noise wherever there is detail, so the noise is
 // measured there. It is believed only as far as the two files' encodings make likely.
 func (o *overlay) tolerance(channel int) float32 {
-	const (
-		floor    = 3   // rounding to bytes, twice, and a decoder's habits
-		headroom = 2.2 // from a high percentile of the noise to its maximum
-	)
 	var all, busy []float32
-	stride := len(o.cells)/20_000 | 1
-	for i := 0; i < len(o.cells); i += stride {
+	for i := 0; i < len(o.cells); i += o.sampling() {
 		c := &o.cells[i]
 		all = append(all, c.peak[channel])
-		if c.contrast > 24 {
+		if max(c.contrast[luma], c.contrast[opacity]) > 24 {
 			busy = append(busy, c.peak[channel])
 		}
 	}
@@ -82,7 +160,7 @@ func (o *overlay) tolerance(channel int) float32 {
 	if len(busy) < 60 { // so few that one changed object may be a tenth of them
 		noise = max(percentile(all, 0.75), percentile(busy, 0.5))
 	}
-	tolerance := min(floor+headroom*noise, o.ceiling(channel))
+	tolerance := min(roundingNoise+headroom*noise, o.ceiling(channel))
 	if channel == blue || channel == red {
 		tolerance = max(tolerance, o.chromaFloor())
 	}
@@ -119,11 +197,11 @@ func (o *overlay) chromaFloor() float32 {
 	for _, f := range []*file{o.parent.file, o.child.file} {
 		switch {
 		case f.grid.known:
-			floor = max(floor, 7+0.45*f.grid.coarseness())
+			floor = max(floor, 5+0.5*f.grid.coarseness())
 		case f.Coding == picture.Lossy:
-			floor = max(floor, 12)
+			floor = max(floor, 9)
 		case f.Coding == picture.Palette:
-			floor = max(floor, 16)
+			floor = max(floor, 9)
 		}
 	}
 	return floor
@@ -136,7 +214,7 @@ func (o *overlay) contrast() (widest float32) {
 		for i := range o.cells {
 			low, high = min(low, o.cells[i].mean[c]), max(high, o.cells[i].mean[c])
 			if c == luma {
-				widest = max(widest, o.cells[i].contrast)
+				widest = max(widest, o.cells[i].boldest)
 			}
 		}
 		if widest = max(widest, high-low); widest > 128 {
@@ -180,15 +258,16 @@ func (o *overlay) isRecoloured() bool {
 		level := float64(c.mean[luma]) - mean[luma]
 		lumaEnergy += level * level
 		lumaProduct += level * float64(c.shift[luma])
-		chromaEnergy += float64(c.mean[blue]*c.mean[blue] + c.mean[red]*c.mean[red])
-		chromaProduct += complex128(complex(c.shift[blue], c.shift[red]) * complex(c.mean[blue], -c.mean[red]))
+		chroma := complex(float64(c.mean[blue])-mean[blue], float64(c.mean[red])-mean[red])
+		chromaEnergy += real(chroma * cmplx.Conj(chroma))
+		chromaProduct += complex128(complex(c.shift[blue], c.shift[red])) * cmplx.Conj(chroma)
 	}
 	count := float64(len(o.cells))
 	allowed := 0.8 + 0.7*float64(o.meanError())
 	explained := func(product, energy float64) float64 { return math.Abs(product) / math.Sqrt(energy*count+1e-9) }
 	return max(math.Abs(shift[luma]), math.Abs(shift[blue]), math.Abs(shift[red])) > allowed+0.4 ||
 		explained(lumaProduct, lumaEnergy) > allowed ||
-		explained(imag(chromaProduct), chromaEnergy) > allowed ||
+		explained(imag(chromaProduct), chromaEnergy) > 0.6*allowed ||
 		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
 }
 
@@ -197,21 +276,25 @@ func (o *overlay) shiftedPatch() (centre int, found bool) {
 	const side = 3
 	allowed := 2 + 1.5*o.meanError()
 	if o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette {
-		allowed += 8
+		return 0, false // its peaks have been judged against its colours
 	}
+	// Ringing that is clipped at white or black moves the mean.
+	clipping := 0.5 * o.lumaError()
 	rows := len(o.cells) / o.columns
 	for top := 0; top+side <= rows; top++ {
 		for left := 0; left+side <= o.columns; left++ {
 			var sum [opacity]float32
+			var limit float32
 			for y := top; y < top+side; y++ {
 				for i := y*o.columns + left; i < y*o.columns+left+side; i++ {
 					shift := &o.cells[i].shift
+					limit += allowed + clipping*min(o.cells[i].contrast[luma]/160, 1)
 					sum[luma] += shift[luma]
 					sum[blue] += shift[blue]
 					sum[red] += shift[red]
 				}
 			}
-			if limit := allowed * side * side; plane.Abs(sum[luma]) > limit || plane.Abs(sum[blue]) > 1.3*limit || plane.Abs(sum[red]) > 1.3*limit {
+			if plane.Abs(sum[luma]) > limit || plane.Abs(sum[blue]) > 1.3*limit || plane.Abs(sum[red]) > 1.3*limit {
 				return (top+1)*o.columns + left + 1, true
 			}
 		}

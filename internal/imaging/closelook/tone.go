@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -97,22 +98,18 @@ func toneChanges(a, b *tile, pixels []int) (changes []Difference, fuller Side) {
 	if len(pixels) == 0 {
 		return nil, Neither
 	}
-	var brighter, vividA, vividB, turn float64
+	var vividA, vividB, turn float64
 	var product, sumA, sumB complex128
-	var clipped [3]int
+	var brighter [5]float64 // by band of luma, so that noise cancels and a change of contrast does not
 	for _, i := range pixels {
 		chromaA, chromaB := complex128(complex(a[blue].Pix[i], a[red].Pix[i])), complex128(complex(b[blue].Pix[i], b[red].Pix[i]))
-		brighter += math.Abs(float64(b[luma].Pix[i] - a[luma].Pix[i]))
+		band := int(a[luma].Pix[i]+b[luma].Pix[i]) * len(brighter) / 512
+		brighter[min(max(band, 0), len(brighter)-1)] += float64(b[luma].Pix[i] - a[luma].Pix[i])
 		vividA += cmplx.Abs(chromaA)
 		vividB += cmplx.Abs(chromaB)
 		product += chromaB * cmplx.Conj(chromaA)
 		sumA += chromaA
 		sumB += chromaB
-		for side, t := range [...]*tile{A: a, B: b} {
-			if t != nil && (t[luma].Pix[i] < 4 || t[luma].Pix[i] > 251) {
-				clipped[side]++
-			}
-		}
 	}
 	count := float64(len(pixels))
 	vividA, vividB = vividA/count, vividB/count
@@ -120,7 +117,7 @@ func toneChanges(a, b *tile, pixels []int) (changes []Difference, fuller Side) {
 	turn = math.Abs(cmplx.Phase(product)) * min(vividA, vividB)
 	tint := cmplx.Abs(sumB-gain*sumA) / count
 
-	if brighter/count > 2.5 {
+	if floats.Norm(brighter[:], 1)/count > 2.2 {
 		changes = append(changes, Brightness)
 	}
 	const colourless = 0.8
@@ -138,18 +135,36 @@ func toneChanges(a, b *tile, pixels []int) (changes []Difference, fuller Side) {
 		return nil, Neither
 	}
 	// A tint leaves few hues, and a strong curve pushes tones off the ends.
+	clippedA, clippedB := clipped(a, b, pixels), clipped(b, a, pixels)
 	switch varietyA, varietyB := hueVariety(a, pixels), hueVariety(b, pixels); {
 	case varietyA > 3*varietyB+0.3:
 		return changes, A
 	case varietyB > 3*varietyA+0.3:
 		return changes, B
-	case clipped[B] > 2*clipped[A]+len(pixels)/200:
+	case clippedB > 2*clippedA+len(pixels)/200:
 		return changes, A
-	case clipped[A] > 2*clipped[B]+len(pixels)/200:
+	case clippedA > 2*clippedB+len(pixels)/200:
 		return changes, B
 	default:
 		return changes, Neither
 	}
+}
+
+// clipped counts the pixels that t has pushed to black or white, where the other still has a range of tones.
+func clipped(t, other *tile, pixels []int) (count int) {
+	const leastRange = 10
+	for _, end := range []float32{0, 255} {
+		var levels []float32
+		for _, i := range pixels {
+			if plane.Abs(t[luma].Pix[i]-end) < 4 {
+				levels = append(levels, other[luma].Pix[i])
+			}
+		}
+		if percentile(levels, 0.85)-percentile(levels, 0.15) > leastRange {
+			count += len(levels)
+		}
+	}
+	return count
 }
 
 // hueVariety is how far the chroma typically strays from the line of its mean hue.

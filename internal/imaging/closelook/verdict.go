@@ -115,6 +115,10 @@ var directed = [][2]Difference{
 	{Wiped, Unwiped}, {Grey, Colour}, {Blurred, Sharper}, {Flattened, Transparent},
 }
 
+func without(differences []Difference, unwanted Difference) []Difference {
+	return slices.DeleteFunc(slices.Clone(differences), func(d Difference) bool { return d == unwanted })
+}
+
 func (d Difference) opposite() Difference {
 	for _, pair := range directed {
 		if at := slices.Index(pair[:], d); at >= 0 {

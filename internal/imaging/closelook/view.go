@@ -2,6 +2,7 @@ package closelook
 
 import (
 	"image"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -17,6 +18,11 @@ func (v view) size() image.Point { return image.Pt(v.Width, v.Height) }
 
 // isWhole reports whether the frame was decoded at its own size.
 func (v view) isWhole() bool { return v.size() == v.Native }
+
+// pixelAt returns the index of the pixel at a place inside the view.
+func (v view) pixelAt(p plane.Place) int {
+	return min(int(p.Y*float64(v.Height)), v.Height-1)*v.Width + min(int(p.X*float64(v.Width)), v.Width-1)
+}
 
 // The channels of a tile.
 const (
@@ -59,6 +65,15 @@ func (v view) scaled(size image.Point) tile {
 	return v.tile(plane.Bicubic.Scaler(v.size(), size), image.Rectangle{Max: size})
 }
 
+// isMostlyPaper reports whether one tone fills much of the view, as on a page or a screen.
+func (v view) isMostlyPaper() bool {
+	sample := plane.New(image.Pt(32, 32))
+	for i := range sample.Pix {
+		sample.Pix[i] = float32(v.G[v.pixelAt(plane.PlaceOf(i%sample.Width, i/sample.Width, sample.Size()))])
+	}
+	return paperShare(sample, slices.Repeat([]bool{true}, len(sample.Pix))) > 0.6
+}
+
 // A colour is red, green and blue.
 type colour [3]uint8
 
@@ -88,9 +103,6 @@ func (v view) flattened(backdrop colour) view {
 // backdropOf returns the colour on which a view with transparency would look most like an opaque one.
 func backdropOf(transparent, opaque view, placement plane.Projection) colour {
 	const samples, nearly = 64, 12
-	index := func(v view, p plane.Place) int {
-		return min(int(p.Y*float64(v.Height)), v.Height-1)*v.Width + min(int(p.X*float64(v.Width)), v.Width-1)
-	}
 	var shortfall [3]float64
 	var weight float64
 	for n := range samples * samples {
@@ -99,7 +111,7 @@ func backdropOf(transparent, opaque view, placement plane.Projection) colour {
 		if !there.Inside(0) {
 			continue
 		}
-		i, j := index(transparent, here), index(opaque, there)
+		i, j := transparent.pixelAt(here), opaque.pixelAt(there)
 		clearness := 1 - float64(transparent.Alpha[i])/255
 		shortfall[0] += clearness * (float64(transparent.R[i]) - float64(opaque.R[j]))
 		shortfall[1] += clearness * (float64(transparent.G[i]) - float64(opaque.G[j]))

@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
@@ -44,10 +45,8 @@ func Align(a, b *Fingerprint) (best Match, found bool) {
 			best, found = Match{placement, score}, true
 		}
 	}
-	if best.Score > 0.9 {
-		return best, true
-	}
-	if whole, ok := alignWhole(a.thumbnail, b.thumbnail); ok && whole.Score > best.Score+0.05 {
+	// Lines of print and other repeats can mislead keypoints, so the plainer placement wins a tie.
+	if whole, ok := alignWhole(a.thumbnail, b.thumbnail); ok && whole.Score > best.Score-0.02 {
 		return whole, true
 	}
 	return best, found
@@ -71,13 +70,14 @@ func alignWhole(a, b thumbnail) (Match, bool) {
 			turn, likeness = o, l
 		}
 	}
-	if likeness < leastCorrelation {
-		return Match{}, false
+	// Peeling the margins sees through a border, but may peel two copies unequally.
+	placements := []plane.Projection{plane.Identity}
+	if likeness >= leastCorrelation {
+		orientation := plane.Orientations[turn].Inverse()
+		placements = append(placements, orientation, b.toFrame().After(orientation).After(a.toFrame().Inverse()))
 	}
 	var best Match
-	// Peeling the margins sees through a border, but may peel two copies unequally.
-	orientation := plane.Orientations[turn].Inverse()
-	for _, placement := range []plane.Projection{orientation, b.toFrame().After(orientation).After(a.toFrame().Inverse())} {
+	for _, placement := range slices.Compact(placements) {
 		if score := agreement(a, b, placement); score > best.Score+0.03 {
 			best = Match{placement, score}
 		}

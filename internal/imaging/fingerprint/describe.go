@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -87,13 +88,19 @@ func samplePatch(patch *[patchArea]float32, level plane.Plane, x, y, sigma float
 
 // mirrored returns the descriptor of the patch's mirror image.
 func (d descriptor) mirrored() descriptor {
-	at := 0
-	for _, order := range harmonics().orders {
-		if order > 0 {
-			at++
-			d[at] = -d[at]
-		}
-		at++
+	for sines := harmonics().sines; sines != 0; sines &= sines - 1 {
+		d[bits.TrailingZeros64(sines)] *= -1
 	}
 	return d
+}
+
+// asymmetry is the share of the patch's energy that mirroring negates.
+func (d *descriptor) asymmetry() float32 {
+	var odd, all int
+	sines := harmonics().sines
+	for i, v := range d {
+		all += int(v) * int(v)
+		odd += int(v) * int(v) * int(sines>>i&1)
+	}
+	return float32(odd) / float32(all)
 }

@@ -3,7 +3,7 @@ package fingerprint
 import (
 	"cmp"
 	"image"
-	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -58,32 +58,25 @@ func (o *octave) appendBlobs(blobs []blob, level int) []blob {
 	const margin = 2
 	width, area := o.size.X, o.size.X*o.size.Y
 	stack := o.pix[(levels+level-1)*area:][:3*area]
-	for y := margin; y < o.size.Y-margin; y++ {
-		row := stack[area+y*width:][:width]
-		for x := margin; x < width-margin; x++ {
-			v := row[x]
-			if (v-row[x-1])*(v-row[x+1]) < 0 || plane.Abs(v) < faintestBlob {
+	var neighbours [27]int
+	for i := range neighbours {
+		neighbours[i] = (i/9-1)*area + (i/3%3-1)*width + i%3 - 1
+	}
+	first := area + margin*width
+	marks := make([]uint8, (area-2*margin*width)/8)
+	plane.MarkExtrema(marks, stack, first, neighbours[:], faintestBlob)
+	for i, marked := range marks {
+		for ; marked != 0; marked &= marked - 1 {
+			at := first + 8*i + bits.TrailingZeros8(marked)
+			if x := at % width; x < margin || x >= width-margin {
 				continue
 			}
-			if at := area + y*width + x; isExtreme(stack, at, width, area) {
-				if b, ok := o.locate(stack, at, level); ok {
-					blobs = append(blobs, b)
-				}
+			if b, ok := o.locate(stack, at, level); ok {
+				blobs = append(blobs, b)
 			}
 		}
 	}
 	return blobs
-}
-
-func isExtreme(stack []float32, at, width, area int) bool {
-	v := stack[at]
-	for _, offset := range [...]int{-width, width, 0, -area, area, -area - width, -area + width, area - width, area + width} {
-		near := stack[at+offset-1:][:3]
-		if v*(v-near[0]) < 0 || v*(v-near[1]) < 0 || v*(v-near[2]) < 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // locate finds an extremum between the samples, from the parabolas through them.
@@ -114,15 +107,17 @@ func (o *octave) locate(stack []float32, at, level int) (blob, bool) {
 	clearance := min(b.x, b.y, float32(width-1)-b.x, float32(o.size.Y-1)-b.y) / (patchRadius * b.sigma)
 	roundness := 4 * determinant / (trace * trace)
 	b.merit = plane.Sqrt(plane.Abs(v)*roundness) * min(clearance, 1)
-	b.merit *= float32(math.Pow(float64(b.sigma*o.spacing), Tune.Coarse))
+	// A larger blob survives more shrinking and blurring.
+	b.merit *= plane.Sqrt(plane.Sqrt(b.sigma * o.spacing))
 	return b, clearance > 0.3
 }
 
-var Tune = struct{ Coarse, Crowding, Slope float64 }{0.3, 0.15, 0.5}
-
 // choose describes the best blobs. It spreads them out, so that no caption or texture takes them all.
 func choose(blobs []blob, size image.Point, count int) []keypoint {
-	const cells = 6 // along the longer side
+	const (
+		cells    = 6  // along the longer side
+		crowding = 22 // a cell that has 1/22 of the keypoints halves the merit of the next
+	)
 	side := float32(max(size.X, size.Y))
 	byMerit := func(a, b blob) int { return cmp.Compare(b.merit, a.merit) }
 	slices.SortStableFunc(blobs, byMerit)
@@ -130,7 +125,7 @@ func choose(blobs []blob, size image.Point, count int) []keypoint {
 	for i := range blobs {
 		x, y := blobs[i].pixel()
 		crowd := &crowds[int(y*cells/side)][int(x*cells/side)]
-		blobs[i].merit /= 1 + float32(Tune.Crowding)**crowd*storedKeypoints/float32(count)
+		blobs[i].merit /= 1 + crowding**crowd/float32(count)
 		*crowd++
 	}
 	slices.SortStableFunc(blobs, byMerit)
@@ -144,7 +139,10 @@ func choose(blobs []blob, size image.Point, count int) []keypoint {
 		var steepness float32
 		k.descriptor, k.angle, steepness = describe(b.octave.level(b.level-1), b.x, b.y, b.sigma)
 		// A patch with little slope has no sure angle.
-		b.merit *= float32(math.Pow(float64(min(steepness, 1.5)), Tune.Slope))
+		b.merit *= plane.Sqrt(plane.Sqrt(min(steepness, 1.5)))
+		// A symmetric one is mostly a plain edge or line, which every picture has.
+		asymmetry := min(k.descriptor.asymmetry()/0.35, 1)
+		b.merit *= asymmetry * asymmetry
 		keypoints[i], order[i] = k, i
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return byMerit(blobs[i], blobs[j]) })

@@ -273,3 +273,42 @@ next:
 	VMOVSS       X3, 12(AX)
 	VZEROUPPER
 	RET
+
+// func markExtremaAVX2(marks []uint8, pix *float32, offsets []int, floor float32, ceiling float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·markExtremaAVX2(SB), NOSPLIT, $0-64
+	MOVQ         marks_base+0(FP), AX
+	MOVQ         marks_len+8(FP), CX
+	MOVQ         pix+24(FP), DX
+	MOVQ         offsets_base+32(FP), BX
+	MOVQ         offsets_len+40(FP), SI
+	MOVSS        floor+56(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        ceiling+60(FP), X1
+	VBROADCASTSS X1, Y1
+
+samples:
+	VMOVAPS Y0, Y2
+	VMOVAPS Y1, Y3
+	XORQ    DI, DI
+
+neighbour:
+	MOVQ      (BX)(DI*8), R8
+	VMOVUPS   (DX)(R8*4), Y4
+	VMAXPS    Y4, Y2, Y2
+	VMINPS    Y4, Y3, Y3
+	INCQ      DI
+	CMPQ      DI, SI
+	JL        neighbour
+	VMOVUPS   (DX), Y4
+	VCMPPS    $0x1d, Y2, Y4, Y2
+	VCMPPS    $0x12, Y3, Y4, Y3
+	VORPS     Y2, Y3, Y2
+	VMOVMSKPS Y2, DI
+	MOVB      DI, (AX)
+	INCQ      AX
+	ADDQ      $0x20, DX
+	DECQ      CX
+	JNZ       samples
+	VZEROUPPER
+	RET

@@ -1,5 +1,7 @@
 package plane
 
+import "slices"
+
 //go:generate go run -C ../../dev/asm ./plane -pkg plane -out ../../imaging/plane/avo_amd64.s -stubs ../../imaging/plane/avo_amd64.go
 
 // Mix sets out[i] = Σ weights[k]·in[i+k·stride]. It is a filter along a row or down a
@@ -55,4 +57,25 @@ func summarisePlain(pix []float32, width, height, stride int) Summary {
 		}
 	}
 	return s
+}
+
+// MarkExtrema sets a bit of marks, the lowest first, for each sample from pix[first] on that
+// is beyond ±floor, and at least as far out as the samples at all the offsets from it.
+func MarkExtrema(marks []uint8, pix []float32, first int, offsets []int, floor float32) {
+	_ = pix[first+slices.Min(offsets) : first+slices.Max(offsets)+8*len(marks)]
+	markExtrema(marks, pix, first, offsets, floor)
+}
+
+func markExtremaPlain(marks []uint8, pix []float32, first int, offsets []int, floor float32) {
+	clear(marks)
+	for i := range 8 * len(marks) {
+		v := pix[first+i]
+		exceeds := func(offset int) bool {
+			near := pix[first+i+offset]
+			return (v > 0 && near > v) || (v < 0 && near < v)
+		}
+		if Abs(v) >= floor && !slices.ContainsFunc(offsets, exceeds) {
+			marks[i/8] |= 1 << (i % 8)
+		}
+	}
 }

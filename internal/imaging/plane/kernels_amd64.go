@@ -53,3 +53,11 @@ func summarise(pix []float32, width, height, stride int) Summary {
 	summariseAVX2(&out, pix[:(height-1)*stride+lanes], height, stride)
 	return Summary{out[0], out[1], out[2], out[3]}
 }
+
+func markExtrema(marks []uint8, pix []float32, first int, offsets []int, floor float32) {
+	if !cpu.X86.HasAVX2 || len(marks) == 0 {
+		markExtremaPlain(marks, pix, first, offsets, floor)
+		return
+	}
+	markExtremaAVX2(marks, &pix[first], offsets, floor, -floor)
+}

@@ -10,3 +10,7 @@ func subtract(out, a, b []float32)                   { subtractPlain(out, a, b) 
 func summarise(pix []float32, width, height, stride int) Summary {
 	return summarisePlain(pix, width, height, stride)
 }
+
+func markExtrema(marks []uint8, pix []float32, first int, offsets []int, floor float32) {
+	markExtremaPlain(marks, pix, first, offsets, floor)
+}

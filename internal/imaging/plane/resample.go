@@ -23,6 +23,7 @@ var (
 	Bilinear = Kernel{reach: 1, weight: triangle}
 	Bicubic  = Kernel{reach: 2, weight: cubic(0, 0.5)} // Pillow, Photoshop
 	Mitchell = Kernel{reach: 2, weight: cubic(1.0/3, 1.0/3)}
+	Hamming  = Kernel{reach: 1, weight: hamming}
 	Lanczos  = Kernel{reach: 3, weight: lanczos} // ImageMagick, libvips
 
 	Nearest         = Kernel{reach: 0.5, weight: box, aliased: true}
@@ -30,6 +31,9 @@ var (
 	AliasedBilinear = Kernel{reach: 1, weight: triangle, aliased: true}            // OpenCV, a browser's canvas
 	AliasedBicubic  = Kernel{reach: 2, weight: cubic(0, 0.75), aliased: true}
 )
+
+// IsBlocky reports whether enlarging with k repeats samples.
+func (k Kernel) IsBlocky() bool { return k.reach == 0.5 }
 
 func box(offset float64) float64 {
 	if offset > -0.5 && offset <= 0.5 {
@@ -52,6 +56,11 @@ func cubic(b, c float64) func(float64) float64 {
 			return 0
 		}
 	}
+}
+
+func hamming(offset float64) float64 {
+	x := math.Pi * max(math.Abs(offset), 1e-9)
+	return max(0, math.Sin(x)/x*(0.54+0.46*math.Cos(x)))
 }
 
 func lanczos(offset float64) float64 {
@@ -91,7 +100,7 @@ func (k Kernel) filter(samples, outputs int) []taps {
 	for i := range filter {
 		centre := (float64(i)+0.5)*step - 0.5
 		if k.corner {
-			centre = float64(i)*step - 0.5
+			centre = float64(i)*(1/(float64(outputs)/float64(samples))) - 0.5 // rounded as OpenCV does
 		}
 		first := min(max(int(math.Floor(centre-reach))+1, 0), samples-1)
 		last := max(min(int(math.Floor(centre+reach)), samples-1), first)

@@ -19,6 +19,7 @@ func main() {
 	transposeSquare()
 	subtract()
 	summarise()
+	markExtrema()
 	Generate()
 }
 
@@ -165,5 +166,37 @@ func summarise() {
 	fold(VMAXPS, high, 1)
 	fold(VADDPS, sum, 2)
 	fold(VADDPS, squares, 3)
+	emit.End()
+}
+
+func markExtrema() {
+	const atLeast, atMost = U8(0x1d), U8(0x12)
+	emit.Begin("markExtremaAVX2", "func(marks []uint8, pix *float32, offsets []int, floor, ceiling float32)")
+	Doc("markExtremaAVX2 is markExtremaPlain for at least one mark. ceiling is −floor.")
+	marks, left, pix := emit.Elements("marks"), emit.Length("marks"), emit.Target("pix")
+	offsets, count := emit.Elements("offsets"), emit.Length("offsets")
+	floor := emit.Of(VBROADCASTSS, Load(Param("floor"), XMM()))
+	ceiling := emit.Of(VBROADCASTSS, Load(Param("ceiling"), XMM()))
+
+	Label("samples")
+	high, low := emit.Of(VMOVAPS, floor), emit.Of(VMOVAPS, ceiling)
+	k, offset := GP64(), GP64()
+	XORQ(k, k)
+	Label("neighbour")
+	MOVQ(offsets.Idx(k, 8), offset)
+	near := emit.Of(VMOVUPS, pix.Idx(offset, 4))
+	VMAXPS(near, high, high)
+	VMINPS(near, low, low)
+	INCQ(k)
+	CMPQ(k, count)
+	JL(LabelRef("neighbour"))
+
+	own, bits := emit.Of(VMOVUPS, pix), GP32()
+	VMOVMSKPS(emit.Of(VORPS, emit.Of(VCMPPS, atLeast, high, own), emit.Of(VCMPPS, atMost, low, own)), bits)
+	MOVB(bits.As8(), marks)
+	INCQ(marks.Base)
+	ADDQ(U8(4*lanes), pix.Base)
+	DECQ(left)
+	JNZ(LabelRef("samples"))
 	emit.End()
 }
