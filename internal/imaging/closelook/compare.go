@@ -4,7 +4,6 @@ import (
 	"errors"
 	"image"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
@@ -148,7 +147,7 @@ func compareLaterFrames(a, b *file, verdict Verdict) Verdict {
 		return verdict
 	}
 	verdict.AHoldsB, verdict.BHoldsA = false, false
-	verdict.Differences = append(verdict.Differences, Frames)
+	verdict.Differences = append(without(verdict.Differences, Resaved), Frames)
 	switch {
 	case a.Frames == 1:
 		verdict.Relation, verdict.Better = min(verdict.Relation, Edited), B
@@ -183,11 +182,11 @@ func compareEveryFrame(a, b *file, verdict Verdict) (Verdict, bool) {
 		}
 		verdict.AHoldsB = verdict.AHoldsB && frame.AHoldsB
 		verdict.BHoldsA = verdict.BHoldsA && frame.BHoldsA
+		if !frame.has(Resaved) {
+			verdict.Differences = without(verdict.Differences, Resaved)
+		}
 		if verdict.Better == Neither {
 			verdict.Better = frame.Better
-		}
-		if slices.Contains(frame.Differences, Resized) && !slices.Contains(verdict.Differences, Resized) {
-			verdict.Differences = append(verdict.Differences, Resized)
 		}
 	}
 	return verdict, seen == a.Frames

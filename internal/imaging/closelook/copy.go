@@ -16,7 +16,9 @@ func compareViews(a, b view) (Verdict, *mismatch) {
 		return verdict.Reversed(), failure
 	}
 	if a.isWhole() && haveEqualPixels(a, b) {
-		return equalCopies(a.file, b.file), nil
+		verdict := equalCopies(a.file, b.file)
+		verdict.Differences = []Difference{Resaved}
+		return verdict, nil
 	}
 	switch {
 	case a.Alpha != nil && b.Alpha == nil:
@@ -83,9 +85,8 @@ const (
 	// byteError is the most that rounding to bytes, once on each side, gives the luma.
 	byteError = 0.6
 
-	// A picture has clearly lost detail if it has this share of the other's, and clearly not at keptDetail.
+	// A picture has clearly lost detail if it has this share of the other's, and is ruined at the second.
 	lostDetail   = 0.8
-	keptDetail   = 0.9
 	ruinedDetail = 0.6
 )
 
@@ -119,7 +120,10 @@ func (o *overlay) judgeSameSize() Verdict {
 	if o.isEqualButForDecoders() {
 		return equalCopies(files[A], files[B])
 	}
-	if parent := find(func(_, other Side) bool { return roundings[other].isChild() }); parent != Neither {
+	if parent := find(func(_, other Side) bool {
+		// A picture that was once saved coarsely leans to such steps for good, but its child has still lost detail.
+		return roundings[other].isChild() || (roundings[other].isWithin() && roundings[other].leastSpread() > 0.4 && detail[other] < 0.7)
+	}); parent != Neither {
 		return copyOf(parent, true, Recompressed)
 	}
 	if ancestor := find(func(own, other Side) bool {
@@ -127,7 +131,11 @@ func (o *overlay) judgeSameSize() Verdict {
 	}); ancestor != Neither {
 		// Its descendant may have gained noise, or a faint retouching.
 		descendant := ancestor.other()
-		return copyOf(ancestor, roundings[descendant].isNear() || (files[descendant].Coding != picture.Lossless && !files[descendant].grid.known), Recompressed)
+		holds := files[descendant].Coding != picture.Lossless && detail[ancestor] > 0.7
+		if files[descendant].grid.known {
+			holds = roundings[descendant].isNear() && detail[ancestor] > 0.7
+		}
+		return copyOf(ancestor, holds, Recompressed)
 	}
 	if roundings[A].isWithin() && roundings[B].isWithin() {
 		// Saving either would give the other.
@@ -137,8 +145,10 @@ func (o *overlay) judgeSameSize() Verdict {
 		// A drawing in few colours is as likely the original as its lossy copy is.
 		return copyOf(full, !o.isDrawing(), Recompressed)
 	}
-	richer := find(func(_, other Side) bool {
-		return detail[other] < lostDetail && (isLossy(other) || !o.isDrawing())
+	richer := find(func(own, other Side) bool {
+		// A JPEG of a drawing has more detail than the drawing, but only as much as its steps allow.
+		mayBeRinging := !isLossy(other) && o.isDrawing() && (!files[own].grid.known || roundings[own].isNear())
+		return detail[other] < lostDetail && !mayBeRinging
 	})
 	finer := find(func(own, other Side) bool { return files[own].isFinerThan(files[other]) })
 	if better := cmp.Or(richer, finer); better != Neither {
@@ -194,7 +204,7 @@ func (o *overlay) judgeResized() Verdict {
 		return copyOf(A, true, Resized)
 	}
 	small := o.spectrum.childRounding
-	smallIsExplained := small.isNear() || o.spectrum.detailRatio() < 1.2 ||
+	smallIsExplained := small.isNear() || o.spectrum.detailRatio() < 1.3 ||
 		o.child.file.Coding == picture.Palette || (o.isDrawing() && o.child.file.Coding == picture.Lossy)
 	if !o.parent.isWhole() {
 		// Several times larger, and as sharp at this size: enlarging does not do that.

@@ -53,6 +53,7 @@ type surplus uint8
 
 const (
 	nothing surplus = iota
+	blank           // and the picture fades into it
 	border
 	caption
 	morePicture
@@ -87,6 +88,8 @@ func surplusOf(t *tile, toOther plane.Projection) surplus {
 	}
 	paper, seam := paperShare(t[luma], outside), hasSeam(t, toOther.Inverse())
 	switch {
+	case paper > 0.995 && !seam:
+		return blank
 	case paper > 0.995 || (paper > plain && seam && beside > 0):
 		return border
 	case seam && beside == 0 && paper > printed && share < 0.5:
@@ -138,6 +141,15 @@ func hasSeam(t *tile, fromOther plane.Projection) bool {
 // frameChanges names what the outer picture shows more or less of, from the inner's side.
 func (r *registration) frameChanges(slanted bool) (changes []Difference, better Side) {
 	lost, gained := surplusOf(&r.inner, r.toOuter), surplusOf(&r.outer, r.toOuter.Inverse())
+	if min(lost, gained) == blank && max(lost, gained) == morePicture {
+		return []Difference{Reframed}, Neither
+	}
+	if lost == blank {
+		lost = border
+	}
+	if gained == blank {
+		gained = border
+	}
 	if slanted {
 		// The plain corners of a turned picture are no border, but they give it away.
 		if gained == border && lost != border {

@@ -94,11 +94,13 @@ func (m *marks) traceOutlines() {
 		depth     = 3 // pixels into the mark, within which its outline lies
 		clearance = 7 // pixels that must agree on the way to it
 		clearly   = 2.5
+		district  = 20 // pixels along a side
 	)
 	if m.share == 0 {
 		return
 	}
 	frame := image.Rectangle{Max: m.size}
+	districts := map[image.Point][3]int{}
 	for y := m.bounds.Min.Y; y < m.bounds.Max.Y; y++ {
 		for x := m.bounds.Min.X; x < m.bounds.Max.X; x++ {
 			at := y*m.size.X + x
@@ -118,11 +120,21 @@ func (m *marks) traceOutlines() {
 					}
 				}
 				jumpA, jumpB := colourDistance(m.a, inside, m.a, outside), colourDistance(m.b, inside, m.b, outside)
+				votes := districts[here.Div(district)]
 				if jumpA > clearly*jumpB+6 {
-					m.outlines[A]++
+					votes[A]++
 				} else if jumpB > clearly*jumpA+6 {
-					m.outlines[B]++
+					votes[B]++
 				}
+				districts[here.Div(district)] = votes
+			}
+		}
+	}
+	// Texture under a mark casts stray votes, but only among those of the mark's own outline.
+	for _, votes := range districts {
+		for _, side := range []Side{A, B} {
+			if lead := votes[side] - votes[side.other()]; lead >= 3 {
+				m.outlines[side] += lead
 			}
 		}
 	}

@@ -3,11 +3,9 @@ package closelook
 import (
 	"image"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
-	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
 
 // A mismatch is a difference that resampling and compression do not explain.
@@ -55,11 +53,6 @@ func (o *overlay) check() *mismatch {
 	}
 	m.recoloured = o.isRecoloured()
 	patch, hasPatch := o.shiftedPatch()
-	if Debug != nil {
-		Debug("at %d,%d %.1f quiet %.1f", worst%o.columns*8, worst/o.columns*8, o.cells[worst], quiet)
-		Debug("tol %.1f worst %.1f %.1f %.1f failed %d recol %v patch %v | err %.2f detail %.2f child %v spread %.2f parent %v spread %.2f", tolerance, o.worst(0), o.worst(1), o.worst(2), failed, m.recoloured, hasPatch, o.lumaError(), o.spectrum.detailRatio(),
-			o.spectrum.childRounding, o.spectrum.childRounding.leastSpread(), o.spectrum.parentRounding, o.spectrum.parentRounding.leastSpread())
-	}
 	if failed == 0 && !m.recoloured && !hasPatch {
 		return nil
 	}
@@ -142,8 +135,6 @@ const (
 	headroom      = 2.2 // from a high percentile of the noise to its maximum
 )
 
-var Debug func(string, ...any)
-
 // tolerance is the greatest peak that noise could reach in a channel. Compression
 // and resampling leave about the same noise wherever there is detail, so the noise is
 // measured there. It is believed only as far as the two files' encodings make likely.
@@ -225,81 +216,6 @@ func (o *overlay) contrast() (widest float32) {
 		return 4 // a plain colour, converted to luma and chroma and back
 	}
 	return widest
-}
-
-// meanError is how far the two encodings can move the mean of a wide area.
-func (o *overlay) meanError() (levels float32) {
-	const unknownCodec = 1.5
-	for _, f := range []*file{o.parent.file, o.child.file} {
-		switch {
-		case f.grid.known:
-			levels += float32(f.grid.steps[0]) / (2 * blockSide)
-		case f.Coding != picture.Lossless:
-			levels += unknownCodec
-		}
-	}
-	return levels
-}
-
-// isRecoloured looks for a change of brightness, contrast, hue or saturation that is too slight for any one cell to show.
-func (o *overlay) isRecoloured() bool {
-	var mean, shift [opacity]float64
-	for i := range o.cells {
-		for c := range mean {
-			mean[c] += float64(o.cells[i].mean[c]) / float64(len(o.cells))
-			shift[c] += float64(o.cells[i].shift[c]) / float64(len(o.cells))
-		}
-	}
-	// The shifts are regressed on the luma, and on the chroma as a complex number.
-	var lumaEnergy, lumaProduct, chromaEnergy float64
-	var chromaProduct complex128
-	for i := range o.cells {
-		c := &o.cells[i]
-		level := float64(c.mean[luma]) - mean[luma]
-		lumaEnergy += level * level
-		lumaProduct += level * float64(c.shift[luma])
-		chroma := complex(float64(c.mean[blue])-mean[blue], float64(c.mean[red])-mean[red])
-		chromaEnergy += real(chroma * cmplx.Conj(chroma))
-		chromaProduct += complex128(complex(c.shift[blue], c.shift[red])) * cmplx.Conj(chroma)
-	}
-	count := float64(len(o.cells))
-	allowed := 0.8 + 0.7*float64(o.meanError())
-	explained := func(product, energy float64) float64 { return math.Abs(product) / math.Sqrt(energy*count+1e-9) }
-	return max(math.Abs(shift[luma]), math.Abs(shift[blue]), math.Abs(shift[red])) > allowed+0.4 ||
-		explained(lumaProduct, lumaEnergy) > allowed ||
-		explained(imag(chromaProduct), chromaEnergy) > 0.6*allowed ||
-		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
-}
-
-// shiftedPatch finds a square of cells whose mean has changed: a faint mark, or an object in another shade.
-func (o *overlay) shiftedPatch() (centre int, found bool) {
-	const side = 3
-	allowed := 2 + 1.5*o.meanError()
-	if o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette {
-		return 0, false // its peaks have been judged against its colours
-	}
-	// Ringing that is clipped at white or black moves the mean.
-	clipping := 0.5 * o.lumaError()
-	rows := len(o.cells) / o.columns
-	for top := 0; top+side <= rows; top++ {
-		for left := 0; left+side <= o.columns; left++ {
-			var sum [opacity]float32
-			var limit float32
-			for y := top; y < top+side; y++ {
-				for i := y*o.columns + left; i < y*o.columns+left+side; i++ {
-					shift := &o.cells[i].shift
-					limit += allowed + clipping*min(o.cells[i].contrast[luma]/160, 1)
-					sum[luma] += shift[luma]
-					sum[blue] += shift[blue]
-					sum[red] += shift[red]
-				}
-			}
-			if plane.Abs(sum[luma]) > limit || plane.Abs(sum[blue]) > 1.3*limit || plane.Abs(sum[red]) > 1.3*limit {
-				return (top+1)*o.columns + left + 1, true
-			}
-		}
-	}
-	return 0, false
 }
 
 // percentile reorders values. It is 0 of none.

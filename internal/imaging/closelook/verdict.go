@@ -72,6 +72,7 @@ type Difference string
 const (
 	Resized      Difference = "resized"
 	Recompressed Difference = "recompressed"
+	Resaved      Difference = "resaved"   // with the same pixels
 	Converted    Difference = "converted" // to another format
 	Stretched    Difference = "stretched"
 	Mirrored     Difference = "mirrored"

@@ -1,0 +1,98 @@
+package closelook
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
+)
+
+// meanError is how far the two encodings can move the mean of a wide area.
+func (o *overlay) meanError() (levels float32) {
+	const unknownCodec = 1.5
+	for _, f := range []*file{o.parent.file, o.child.file} {
+		switch {
+		case f.grid.known:
+			levels += float32(f.grid.steps[0]) / (2 * blockSide)
+		case f.Coding != picture.Lossless:
+			levels += unknownCodec
+		}
+	}
+	return levels
+}
+
+// isRecoloured looks for a change of brightness, contrast, hue or saturation that is too slight for any one cell to show.
+func (o *overlay) isRecoloured() bool {
+	var mean, shift [opacity]float64
+	for i := range o.cells {
+		for c := range mean {
+			mean[c] += float64(o.cells[i].mean[c]) / float64(len(o.cells))
+			shift[c] += float64(o.cells[i].shift[c]) / float64(len(o.cells))
+		}
+	}
+	// The shifts are regressed on the luma, and on the chroma as a complex number.
+	var lumaEnergy, lumaProduct, chromaEnergy float64
+	var chromaProduct complex128
+	for i := range o.cells {
+		c := &o.cells[i]
+		level := float64(c.mean[luma]) - mean[luma]
+		lumaEnergy += level * level
+		lumaProduct += level * float64(c.shift[luma])
+		chroma := complex(float64(c.mean[blue])-mean[blue], float64(c.mean[red])-mean[red])
+		chromaEnergy += real(chroma * cmplx.Conj(chroma))
+		chromaProduct += complex128(complex(c.shift[blue], c.shift[red])) * cmplx.Conj(chroma)
+	}
+	count := float64(len(o.cells))
+	allowed := 0.8 + 0.7*float64(o.meanError())
+	explained := func(product, energy float64) float64 { return math.Abs(product) / math.Sqrt(energy*count+1e-9) }
+	return max(math.Abs(shift[luma]), math.Abs(shift[blue]), math.Abs(shift[red])) > allowed+0.4 ||
+		explained(lumaProduct, lumaEnergy) > allowed ||
+		explained(imag(chromaProduct), chromaEnergy) > 0.6*allowed ||
+		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
+}
+
+// shiftedPatch finds a square of 2×2 cells whose mean has changed: a faint mark, or an
+// object in another shade. Compression and resampling hardly move so wide a mean.
+func (o *overlay) shiftedPatch() (cell int, found bool) {
+	if o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette {
+		return 0, false // its peaks have been judged against its colours
+	}
+	const floor, headroom = 1.2, 2.6
+	// Ringing that is clipped at white or black moves the mean, and so does vivid colour.
+	clipping := 0.6 * o.lumaError()
+	for c := range opacity {
+		var shifts []float32
+		for i := 0; i+o.columns+1 < len(o.cells); i += o.sampling() {
+			shifts = append(shifts, o.patchShift(i, c))
+		}
+		allowed := 3.5 + 2*o.meanError()
+		if len(shifts) >= 150 {
+			allowed = min(allowed, floor+o.meanError()/2+headroom*percentile(shifts, 0.95))
+		}
+		for i := 0; i+o.columns+1 < len(o.cells); i++ {
+			shift := o.patchShift(i, c)
+			if shift <= allowed || i%o.columns == o.columns-1 {
+				continue
+			}
+			around := o.cells[i].around
+			for channel, contrast := range o.cells[i+o.columns+1].around {
+				around[channel] = max(around[channel], contrast)
+			}
+			edges := 0.03 * max(around[blue], around[red])
+			if c == luma {
+				edges += clipping * min(around[luma]/160, 1)
+			}
+			if shift > allowed+edges {
+				return i + o.columns + 1, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// patchShift is the size of the mean difference in a cell and the three that lie to its right and below.
+func (o *overlay) patchShift(cell, channel int) float32 {
+	upper, lower := o.cells[cell:], o.cells[cell+o.columns:]
+	return plane.Abs(upper[0].shift[channel]+upper[1].shift[channel]+lower[0].shift[channel]+lower[1].shift[channel]) / 4
+}
