@@ -40,8 +40,10 @@ func CompareAt(a, b *picture.File, placement plane.Projection) (Verdict, error) 
 	if verdict.Relation == Edited && !first.Taken.IsZero() && !second.Taken.IsZero() && !first.Taken.Equal(second.Taken) {
 		verdict.Relation = Similar // two shots
 	}
-	verdict.AHoldsB = verdict.AHoldsB && first.canHold(second)
-	verdict.BHoldsA = verdict.BHoldsA && second.canHold(first)
+	// A file that shows a JPEG's own rounding was decoded from it, and its further bits hold nothing.
+	decoded := verdict.AHoldsB && verdict.BHoldsA && !verdict.has(Resaved) && (first.grid.known || second.grid.known)
+	verdict.AHoldsB = verdict.AHoldsB && !first.Damaged && (decoded || first.isDeepEnoughFor(second))
+	verdict.BHoldsA = verdict.BHoldsA && !second.Damaged && (decoded || second.isDeepEnoughFor(first))
 	if a.Format != b.Format {
 		verdict.Differences = append(verdict.Differences, Converted)
 	}
@@ -93,13 +95,10 @@ func (f *file) firstFrame(side int) (view, error) {
 	return view{}, errors.New("it has no picture")
 }
 
-// canHold rules out what a look at 8 bits cannot see.
-func (f *file) canHold(other *file) bool {
+// isDeepEnoughFor is false if other may hold what a look at 8 bits cannot see.
+func (f *file) isDeepEnoughFor(other *file) bool {
 	const seenDepth = 8
-	if other.Depth > seenDepth && (other.Coding != picture.Lossy || f.Depth < other.Depth) {
-		return false
-	}
-	return !f.Damaged
+	return other.Depth <= seenDepth || (other.Coding == picture.Lossy && f.Depth >= other.Depth)
 }
 
 func compareFirstFrames(a, b *file, placement plane.Projection) (Verdict, error) {

@@ -51,6 +51,10 @@ func equalCopies(a, b *file) Verdict {
 		verdict.Earlier = A
 	case lossyB && !lossyA:
 		verdict.Earlier = B
+	case a.grid.known && b.grid.known && a.grid.coarseness() > b.grid.coarseness(): // coarser steps would have shown
+		verdict.Earlier = A
+	case a.grid.known && b.grid.known && a.grid.coarseness() < b.grid.coarseness():
+		verdict.Earlier = B
 	}
 	return verdict
 }
