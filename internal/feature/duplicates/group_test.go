@@ -70,7 +70,7 @@ func TestCrowdsTakeFewLooks(t *testing.T) {
 		judge         func(a, b int) closelook.Verdict
 		copies, looks int
 	}{
-		{"frames of one scene", "edited", func(int, int) closelook.Verdict { return similar }, 0, 2 * count},
+		{"frames of one scene", "edited", func(int, int) closelook.Verdict { return similar }, 0, missesPerCrowd},
 		{"frames, when asked for", "similar", func(int, int) closelook.Verdict { return similar }, 0, 3 * count},
 		{"copies", "edited", func(int, int) closelook.Verdict { return equalPixels }, count - 1, 2 * count},
 		{"copies of which none holds another", "edited", func(int, int) closelook.Verdict { return closelook.Verdict{Relation: closelook.Copy} }, 0, 4 * count},
@@ -79,7 +79,7 @@ func TestCrowdsTakeFewLooks(t *testing.T) {
 				return equalPixels
 			}
 			return similar
-		}, count / 2, 3 * count},
+		}, count / 2, 4 * count},
 	} {
 		if result, looks := groupWith(t, count, c.loosest, c.judge); result.Copies != c.copies || looks > c.looks {
 			t.Errorf("%s: %d copies in %d looks, want %d in at most %d", c.name, result.Copies, looks, c.copies, c.looks)

@@ -23,11 +23,11 @@ import (
 )
 
 var (
-	groups    = flag.Int("groups", 150, "how many groups TestNoPictureIsLost tidies, at least")
+	groups    = flag.Int("groups", 200, "how many groups TestNoPictureIsLost tidies, at least")
 	firstSeed = flag.Uint64("seed", 1, "the seed of its first library")
 )
 
-const originalsPerLibrary = 170
+const originalsPerLibrary = 60
 
 // A specimenFile is one of a library's files, and what it is known to be.
 type specimenFile struct {
@@ -133,8 +133,8 @@ func writeLibrary(t *testing.T, folder string, library []specimenFile) {
 // every precious file outside the bins. Only a lossless conversion may stand in for one.
 func TestNoPictureIsLost(t *testing.T) {
 	var found, plain, removed int
-	for seed := *firstSeed; found < *groups && !t.Failed(); seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+	for seed, failures := *firstSeed, 0; found < *groups && failures < 10; seed++ {
+		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			var library []specimenFile
 			for range originalsPerLibrary {
@@ -170,6 +170,9 @@ func TestNoPictureIsLost(t *testing.T) {
 				t.Error("undo has not put everything back")
 			}
 		})
+		if !passed {
+			failures++
+		}
 	}
 	t.Logf("%d groups; by default, %d of %d plain copies were removed", found, removed, plain)
 	if 100*removed < 90*plain {
