@@ -44,7 +44,10 @@ func (t *Tracker) Retry(ctx context.Context, id string) (Job, error) {
 	case old.HasUpload:
 		return Job{}, problem.Conflict("the upload of job %s was deleted when it ended; send the request again", id)
 	}
-	job := Job{ID: id, Kind: old.Kind, Collection: old.Collection, Request: old.Request, State: Queued, Created: old.Created, Updated: now()}
+	job := Job{
+		ID: id, Kind: old.Kind, Collection: old.Collection, Request: old.Request, RequestBytes: old.RequestBytes,
+		State: Queued, Created: old.Created, Updated: now(),
+	}
 	return job, t.enqueue(ctx, job, queue.Jobs)
 }
 

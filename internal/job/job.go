@@ -48,8 +48,9 @@ type Job struct {
 	Updated  time.Time `json:"updated"`
 	Finished time.Time `json:"finished,omitzero"`
 
-	Request   json.RawMessage `json:"request,omitempty" doc:"Left out when it is over 8 KiB, or has an upload."`
-	HasUpload bool            `json:"has_upload,omitempty" doc:"The request holds an image, and is deleted when the job ends."`
+	Request      json.RawMessage `json:"request,omitempty" doc:"Left out when it is over 8 KiB, or has an upload."`
+	RequestBytes int64           `json:"request_bytes,omitempty" doc:"The size of a request that is left out."`
+	HasUpload    bool            `json:"has_upload,omitempty" doc:"The request holds an image, and is deleted when the job ends."`
 }
 
 // Ended reports whether the job's state is final.

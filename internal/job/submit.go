@@ -91,8 +91,11 @@ func (t *Tracker) awaitCreation(ctx context.Context, id string) (Job, error) {
 func (t *Tracker) create(ctx context.Context, job Job, request []byte, interactive bool) (Job, error) {
 	if len(request) <= inlineLimit && !job.HasUpload {
 		job.Request = request
-	} else if err := storage.WriteAll(ctx, t.store, layout.RequestKey(job.ID), request); err != nil {
-		return Job{}, err
+	} else {
+		job.RequestBytes = int64(len(request))
+		if err := storage.WriteAll(ctx, t.store, layout.RequestKey(job.ID), request); err != nil {
+			return Job{}, err
+		}
 	}
 	queueName := queue.Jobs
 	if interactive {

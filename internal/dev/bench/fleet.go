@@ -116,7 +116,7 @@ func (f *fleet) serveSlowly(q *queue.Queue, resources *process.Resources) error 
 			return nil
 		})
 	})
-	return rt.Serve(f.alive, 1)
+	return rt.Serve(f.alive, resources.Budget)
 }
 
 func spawnForever(ctx context.Context, run *runner.Run, _ tasks.IndexRequest) (tasks.IndexResult, error) {

@@ -70,7 +70,9 @@ func (rt *Runtime) runJob(taskCtx context.Context, task *asynq.Task, coordinate 
 	stopReports := periodic.Every(uncancelled, reportInterval, report)
 	defer stopReports()
 	stopCheckpoints := periodic.Every(uncancelled, job.CheckpointInterval, attempt.Checkpoint)
-	_, err = guarded(rt.log, func() (struct{}, error) { return struct{}{}, run.execute(ctx, coordinate) })
+	_, err = guarded(rt.log, func() (struct{}, error) {
+		return struct{}{}, run.withRoomForRequest(ctx, func() error { return run.execute(ctx, coordinate) })
+	})
 	stopCheckpoints()
 
 	switch cause := context.Cause(ctx); {
@@ -88,6 +90,20 @@ func (rt *Runtime) runJob(taskCtx context.Context, task *asynq.Task, coordinate 
 	default:
 		return errors.Join(run.finish(uncancelled, job.Failed, err), Permanent(err))
 	}
+}
+
+// withRoomForRequest makes jobs with large requests, such as uploads, take turns.
+func (r *Run) withRoomForRequest(ctx context.Context, work func() error) error {
+	const small, copies = 1 << 20, 3 // as read, as decoded, and as handed to the parts
+	size := r.attempt.Job().RequestBytes
+	if size <= small {
+		return work()
+	}
+	room := r.rt.bulkRequests
+	if r.Interactive() {
+		room = r.rt.queryRequests
+	}
+	return room.Download(ctx, copies*size, func(context.Context) error { return work() })
 }
 
 func (r *Run) execute(ctx context.Context, coordinate coordinator) error {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/base/budget"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
@@ -51,7 +52,7 @@ func serve(t *testing.T, rt *runner.Runtime) (drain func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		if err := rt.Serve(ctx, 2); err != nil {
+		if err := rt.Serve(ctx, budget.New(2, 256<<20)); err != nil {
 			t.Error(err)
 		}
 	})
@@ -213,5 +214,32 @@ func TestThePartsOfADeletedJobAreDropped(t *testing.T) {
 	harness.Check(t, errors.Join(err, s.Client.Delete(t.Context(), job.ID)))
 	if standing, err := s.Queue.PartLease(job.ID, "part").Hold(t.Context()); err != nil || standing == queue.Held {
 		t.Fatalf("got standing %d, %v", standing, err)
+	}
+}
+
+func TestLargeRequestsTakeTurns(t *testing.T) {
+	t.Parallel()
+	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
+	request := tasks.QueryRequest{Queries: []tasks.Query{{Example: tasks.Example{Image: make([]byte, 5<<20)}}}} // over half of the share
+	var ids []string
+	for range 3 {
+		job, err := s.Client.Enqueue(t.Context(), "c", request)
+		harness.Check(t, err)
+		ids = append(ids, job.ID)
+	}
+	var inside atomic.Int32
+	rt := runner.NewRuntime(s.Queue, s.Resources.Store, slog.New(slog.DiscardHandler))
+	runner.HandleJob(rt, func(context.Context, *runner.Run, tasks.QueryRequest) (tasks.QueryResult, error) {
+		defer inside.Add(-1)
+		if held := inside.Add(1); held > 1 {
+			t.Errorf("%d requests were held at once", held)
+		}
+		time.Sleep(200 * time.Millisecond) // for any other to come in
+		return tasks.QueryResult{}, nil
+	})
+	serve(t, rt)
+	for _, id := range ids {
+		_, err := s.Client.Wait(t.Context(), id)
+		harness.Check(t, err)
 	}
 }

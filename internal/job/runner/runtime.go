@@ -15,6 +15,7 @@ import (
 
 	"github.com/hibiken/asynq"
 
+	"github.com/nearset-search/nearset/internal/base/budget"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/queue"
@@ -35,6 +36,9 @@ type Runtime struct {
 	queue *queue.Queue
 	store storage.Bucket
 	log   *slog.Logger
+
+	// Requests have shares of their own: one is held while its job waits for parts, which download too.
+	queryRequests, bulkRequests *budget.Budget
 
 	draining context.Context
 	drain    context.CancelFunc

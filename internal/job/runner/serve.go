@@ -8,6 +8,7 @@ import (
 
 	"github.com/hibiken/asynq"
 
+	"github.com/nearset-search/nearset/internal/base/budget"
 	"github.com/nearset-search/nearset/internal/job/queue"
 )
 
@@ -20,9 +21,11 @@ const (
 	coordinators = 32
 )
 
-// Serve runs the handlers on that many threads until ctx ends. It then hands its
+// Serve runs the handlers within a budget until ctx ends. It then hands its
 // coordinators to other workers, and finishes the parts and queries that it has begun.
-func (rt *Runtime) Serve(ctx context.Context, threads int) error {
+func (rt *Runtime) Serve(ctx context.Context, limits *budget.Budget) error {
+	threads := limits.Threads()
+	rt.queryRequests, rt.bulkRequests = limits.Interactive(), limits.Interactive()
 	ctx, cancel := context.WithCancel(ctx)
 	var servers []*asynq.Server
 	var connections []io.Closer

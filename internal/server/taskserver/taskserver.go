@@ -25,5 +25,5 @@ func Run(ctx context.Context, q *queue.Queue, resources *process.Resources) erro
 	attach.Register(rt, resources)
 	duplicates.Register(rt, resources)
 	evaluation.Register(rt, resources, matrix.Register(rt, resources))
-	return rt.Serve(ctx, resources.Budget.Threads())
+	return rt.Serve(ctx, resources.Budget)
 }
