@@ -2,13 +2,16 @@ package vector
 
 // The plain twins of the assembly kernels. No kernel checks its arguments.
 
-// instructionSet names the kernels in use. Each set includes those before it.
+// instructionSet names the kernels in use. Each set includes those before it for
+// its architecture.
 type instructionSet int
 
 const (
 	plain instructionSet = iota
 	avx2
 	vnni
+	neonBase
+	neonDot
 )
 
 // dotsPlain sets each out[i] to the dot product of query and row i.

@@ -13,9 +13,11 @@ import (
 func eachInstructionSet[T interface{ Run(string, func(T)) bool }](t T, body func(T)) {
 	best := instructions
 	defer func() { instructions = best }()
-	for set, name := range []string{plain: "plain", avx2: "avx2", vnni: "vnni"}[:best+1] {
+	for set, name := range []string{plain: "plain", avx2: "avx2", vnni: "vnni", neonBase: "neon", neonDot: "sdot"}[:best+1] {
 		instructions = instructionSet(set)
-		t.Run(name, body)
+		if instructions == plain || best < neonBase || instructions >= neonBase {
+			t.Run(name, body)
+		}
 	}
 }
 

@@ -1,0 +1,5 @@
+package tolerance
+
+import "github.com/nearset-search/nearset/internal/base/neon"
+
+func init() { measure = neon.SquaredDistances }
