@@ -26,6 +26,7 @@ type benchCase struct {
 var cases = []benchCase{
 	{"large", "indexing camera JPEGs, beside libjpeg-turbo", largePhotos},
 	{"small", "indexing small files, beside pHash", smallPhotos},
+	{"formats", "decoding PNG, WebP, AVIF and HEIC, beside their libraries", otherFormats},
 	{"query", "one query, beside FAISS", oneQuery},
 	{"top", "every image's top 20, beside FAISS", topOfAll},
 	{"pairs", "near-set matrices, beside igraph", nearSetPairs},
@@ -55,7 +56,7 @@ type bench struct {
 
 func main() {
 	var s suite
-	flag.StringVar(&s.data, "data", os.Getenv("NEARSET_TEST_DATA"), "the `folder` that holds wang and large")
+	flag.StringVar(&s.data, "data", os.Getenv("NEARSET_TEST_DATA"), "the `folder` that holds wang, large and formats")
 	flag.StringVar(&s.python, "python", "python3", "the `Python` that has the peers")
 	flag.StringVar(&s.binary, "nearset", "", "the `binary` to time; by default, one is built as for a release")
 	flag.Float64Var(&s.scale, "scale", 1, "shrink the inputs by this `factor`; targets are judged only at 1")
