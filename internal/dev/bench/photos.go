@@ -65,14 +65,14 @@ type indexing struct {
 	fitted time.Duration
 }
 
-// timeIndexing makes a new collection of an album. It then touches every file, so
+// timeIndexing makes a new collection of an album. It then pads every file with a byte, so
 // that a reindex does all but the fit again.
 func (b *bench) timeIndexing(a album, flags ...string) indexing {
 	s := b.folderSite(b.TempDir())
 	_, first := s.index(a.size, append([]string{a.folder, "--name", "c"}, flags...)...)
 	fitted := b.best(func() cost {
 		for _, path := range a.copies {
-			check(os.Chtimes(path, time.Time{}, time.Now()))
+			check(os.Truncate(path, must(os.Stat(path)).Size()+1))
 		}
 		result, spent := s.index(a.size, "--name", "c")
 		require(len(result.Fitted) == 0, "the reindex fitted %v again", result.Fitted)

@@ -22,12 +22,17 @@ var errUnderstated = errors.New("its picture is larger than its header says")
 
 func (c *container) av1Extent(it item) (av1Extent, error) {
 	extent := av1Extent{deep: it.depth > 8}
+	read := 0
 	for part := &it; part != nil; part = part.alpha {
 		var tiled int64
 		for _, tile := range c.tiles(part.id) {
 			data, err := c.itemData(tile)
 			if err != nil {
 				return extent, err
+			}
+			read += len(data)
+			if read > MaxBytes { // tiles that share their bytes
+				return extent, errBadGrid
 			}
 			coded, open := av1Size(data)
 			// Encoders may pad a picture to whole blocks.

@@ -47,7 +47,12 @@ var (
 	windowsTags = map[uint16]Metadata{0x9c9b: Caption, 0x9c9c: Caption, 0x9c9d: Credit, 0x9c9f: Caption}
 )
 
-func (d ifd) text(tag uint16) string { return cleanText(string(d.bytes(tag))) }
+func (d ifd) textBytes(tag uint16) []byte {
+	text := d.bytes(tag)
+	return text[:min(len(text), maxTextBytes)]
+}
+
+func (d ifd) text(tag uint16) string { return cleanText(string(d.textBytes(tag))) }
 
 // addEXIF reads an EXIF block or the tags of a TIFF page.
 func (v *inventory) addEXIF(d ifd) {
@@ -67,9 +72,9 @@ func (v *inventory) addEXIF(d ifd) {
 	v.addText(Credit, d.text(tagCopyright))
 	v.addRating(strconv.Itoa(d.number(tagRating)))
 	for tag, kind := range windowsTags {
-		v.addText(kind, fromUTF16(d.bytes(tag), binary.LittleEndian))
+		v.addText(kind, fromUTF16(d.textBytes(tag), binary.LittleEndian))
 	}
-	for keyword := range strings.SplitSeq(fromUTF16(d.bytes(tagWindowsKeywords), binary.LittleEndian), ";") {
+	for keyword := range strings.SplitSeq(fromUTF16(d.textBytes(tagWindowsKeywords), binary.LittleEndian), ";") {
 		v.addText(Keywords, keyword)
 	}
 
@@ -105,7 +110,7 @@ func (v *inventory) addCapture(d ifd) {
 	if d.has(tagMakerNote) {
 		v.addText(CaptureData, "maker note") // its bytes change whenever a program moves it
 	}
-	comment := fields(d.bytes(tagUserComment))
+	comment := fields(d.textBytes(tagUserComment))
 	if encoding := comment.take(8); bytes.HasPrefix(encoding, []byte("UNICODE")) {
 		v.addComment(fromUTF16(comment, d.order))
 	} else {

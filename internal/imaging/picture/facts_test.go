@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -172,5 +173,23 @@ func TestLumaStepsAreUpright(t *testing.T) {
 	turned, origin, ok := mustOpen(t, withEXIF(bare, directory(274, 8))).LumaSteps()
 	if !ok || origin != image.Pt(0, 60%8) || stored[7] <= stored[56]/2 || stored[7] >= stored[56] || turned[7] != stored[56] {
 		t.Errorf("stored %v, turned %v from %v", stored, turned, origin)
+	}
+}
+
+// Facts and FramesMemory have no error to return, so no damage may make them panic.
+func TestDamagedHeadersCauseNoPanic(t *testing.T) {
+	files := readAll(t, "testdata/other/*")
+	files["described"] = described()
+	for _, data := range files {
+		random := rand.New(rand.NewPCG(1, 2))
+		for range 1000 {
+			damaged := bytes.Clone(data)
+			for range 1 + random.IntN(3) {
+				damaged[random.IntN(min(len(data), 2500))] = [...]byte{0, 1, 0xff, byte(random.Uint32())}[random.IntN(4)]
+			}
+			if f, err := Open(damaged); err == nil && (f.Facts().Frames < 1 || f.FramesMemory(0) < 0) {
+				t.Fatalf("got %+v", f.Facts())
+			}
+		}
 	}
 }

@@ -30,6 +30,15 @@ func TestSmallHEICInRGB(t *testing.T) {
 	}
 }
 
+func TestGreyHEICIsNeutral(t *testing.T) {
+	grey := mustLoad(t, testenv.Read(t, "../hevc/testdata/grey.heic"), 50)
+	colour := mustLoad(t, testenv.Read(t, "../hevc/testdata/444.heic"), 50)
+	luma := colour.Grey()
+	if d := distance(grey, &Picture{Width: colour.Width, Height: colour.Height, R: luma, G: luma, B: luma}); d > 1.5 {
+		t.Errorf("off by %.2f levels", d)
+	}
+}
+
 func TestThumbnailServesOnlyWhatItCan(t *testing.T) {
 	tiled := testenv.Read(t, "testdata/other/tiled.heic")
 	// With its tiles in reverse, the picture is not the thumbnail's.

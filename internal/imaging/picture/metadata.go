@@ -90,8 +90,11 @@ type inventory struct {
 	inflated int
 }
 
-// maxNotes bounds the memory for one file's metadata.
-const maxNotes = 1 << 14
+// These bound the memory for one file's metadata.
+const (
+	maxNotes     = 1 << 14
+	maxTextBytes = 1 << 16 // a longer text is not tidied, and in a tag not read further
+)
 
 func (f *File) inventory() *inventory {
 	if f.inventoried != nil {
@@ -131,6 +134,9 @@ func (v *inventory) addField(kind Metadata, name, text string) {
 
 // cleanText returns UTF-8 without padding. Older fields are in Latin-1 or its Windows variant.
 func cleanText(text string) string {
+	if len(text) > maxTextBytes {
+		return text
+	}
 	if !utf8.ValidString(text) {
 		text, _ = charmap.Windows1252.NewDecoder().String(text) // every byte decodes
 	}

@@ -149,7 +149,7 @@ func (v *inventory) addPNG(img pngImage, chunks []byte) {
 
 // inflate unpacks metadata. What is broken, or too much, is returned as it is.
 func (v *inventory) inflate(compressed []byte) []byte {
-	const mostPerFile = 8 << 20
+	const mostPerFile = 4 << 20
 	reader, err := zlib.NewReader(bytes.NewReader(compressed))
 	if err != nil {
 		return compressed
@@ -163,6 +163,10 @@ func (v *inventory) inflate(compressed []byte) []byte {
 }
 
 func (v *inventory) addPNGText(c pngChunk) {
+	if len(c.body) > maxXMPBytes {
+		v.add(OtherNotes, c.body)
+		return
+	}
 	name, rest, _ := bytes.Cut(c.body, []byte{0})
 	text := fields(rest)
 	switch c.kind {
@@ -206,7 +210,14 @@ func (v *inventory) addPNGText(c pngChunk) {
 
 // rawProfile decodes ImageMagick's form of metadata: a name, a length, and lines of hexadecimal.
 func rawProfile(text []byte) []byte {
-	words := bytes.Fields(text)
-	profile, _ := hex.AppendDecode(nil, bytes.Join(words[min(2, len(words)):], nil)) // as far as it goes
+	var profile []byte
+	skipped := 0
+	for word := range bytes.FieldsSeq(text) {
+		if skipped < 2 {
+			skipped++
+			continue
+		}
+		profile, _ = hex.AppendDecode(profile, word) // as far as it goes
+	}
 	return profile
 }

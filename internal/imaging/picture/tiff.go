@@ -66,7 +66,7 @@ func (v *inventory) addTIFF(first ifd) {
 		v.Transparent = v.Transparent || page.number(tagPhotometric) == rgbColour && page.number(tagSamples) > 3
 		v.Damaged = len(page.entries) == 0
 		if i > 0 {
-			v.add(Caption, bytes.TrimRight(page.bytes(tagDescription), "\x00 "))
+			v.add(Caption, bytes.TrimRight(page.textBytes(tagDescription), "\x00 "))
 		}
 	}
 }

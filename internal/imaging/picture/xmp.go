@@ -76,6 +76,9 @@ func (v *inventory) readXMP(packet []byte) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
+			if isOverlong(token.Name) || slices.ContainsFunc(token.Attr, func(a xml.Attr) bool { return isOverlong(a.Name) }) {
+				return errors.New("a name is too long")
+			}
 			if isProperty(token.Name) {
 				path = append(path, token.Name)
 			}
@@ -95,6 +98,9 @@ func (v *inventory) readXMP(packet []byte) error {
 		}
 	}
 }
+
+// isOverlong reports a name that would take too much memory, repeated for each of its values.
+func isOverlong(name xml.Name) bool { return len(name.Space)+len(name.Local) > 256 }
 
 func isProperty(name xml.Name) bool {
 	return !slices.Contains([]string{"", "xmlns", "adobe:ns:meta/", "http://www.w3.org/XML/1998/namespace", nsRDF}, name.Space)
