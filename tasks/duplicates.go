@@ -33,6 +33,7 @@ func (r Relation) Within(loosest Relation) bool {
 type DuplicatesRequest struct {
 	Against string   `json:"against,omitempty" doc:"A reference collection to look for this one's pictures in. It is not compared with itself, and nothing in it is removable."`
 	Match   Relation `json:"match,omitempty" enum:"identical,copy,edited,similar" doc:"The loosest relation to report; edited by default."`
+	Where   []string `json:"where,omitempty" doc:"Search only the collection's images that meet all these conditions, such as seller=ann. A reference is searched whole."`
 	Protect []string `json:"protect,omitempty" doc:"Keys that start with one of these are kept first, and are never removable."`
 	Prefer  []string `json:"prefer,omitempty" doc:"Keys that start with one of these are kept before others, the earlier prefix first. A better file elsewhere is not removable."`
 }

@@ -24,6 +24,7 @@ type duplicatesCommand struct {
 	Collection string         `arg:"" help:"The collection to search."`
 	Against    string         `placeholder:"C2" help:"Look for its pictures in this collection, which is not compared with itself and loses nothing."`
 	Match      tasks.Relation `placeholder:"RELATION" help:"The loosest relation to report: identical, copy, edited (the default) or similar."`
+	Where      []string       `sep:"none" placeholder:"CONDITION" help:"Search only the images that meet a condition, such as seller=ann or taken>=2023. May be repeated."`
 	keeperFlags
 	Out string `placeholder:"FILE" help:"Save the groups as .csv."`
 	detachable
@@ -46,7 +47,7 @@ func (c duplicatesCommand) Run(a *app) error {
 	if err := cmp.Or(c.checkOut(c.Out), a.openStore()); err != nil {
 		return err
 	}
-	request := tasks.DuplicatesRequest{Against: c.Against, Match: c.Match, Protect: c.Protect, Prefer: c.Prefer}
+	request := tasks.DuplicatesRequest{Against: c.Against, Match: c.Match, Where: c.Where, Protect: c.Protect, Prefer: c.Prefer}
 	if err := duplicates.Check(a.ctx, a.resources.Indexes, c.Collection, request); err != nil {
 		return cmp.Or(adviseIndexing(c.Collection, err), adviseIndexing(c.Against, err), err)
 	}

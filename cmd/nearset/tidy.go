@@ -47,6 +47,9 @@ func (c tidyCommand) Run(a *app) error {
 	}
 	if c.Undo {
 		report, err := tidy.Undo(a.ctx, c.Collection, c.To)
+		if err == nil && len(report.Keys)+len(report.Sidecars)+len(report.Skipped) == 0 {
+			note("%s has nothing to put back.", c.To)
+		}
 		return c.finish(a, "put back", report, err)
 	}
 	tidier, err := tidy.New(a.ctx, a.resources.Indexes, c.Collection, c.To)
@@ -123,6 +126,7 @@ func commandLine(collection string, request tasks.DuplicatesRequest) string {
 	}
 	add("against", request.Against)
 	add("match", string(request.Match))
+	add("where", request.Where...)
 	add("protect", request.Protect...)
 	add("prefer", request.Prefer...)
 	return line
@@ -136,15 +140,31 @@ func (c tidyCommand) finish(a *app, verb string, report tidy.Report, failure err
 	if err := cmp.Or(c.show(a, verb, report), failure); err != nil {
 		return err
 	}
-	for keys := range slices.Chunk(slices.Concat(report.Keys, report.Sidecars), tasks.MaxKeys) {
-		request := tasks.IndexRequest{Keys: keys, AllowRemovals: true}
-		if err := runJob(a, detachable{}, c.Collection, request, func(started, tasks.IndexResult) error { return nil }); err != nil {
-			note("The index has not been brought up to date: %s", err)
-			break
-		}
+	if err := c.reindex(a, slices.Concat(report.Keys, report.Sidecars)); err != nil {
+		note("The index has not been brought up to date: %s.", err)
 	}
 	if slices.ContainsFunc(report.Skipped, func(skip tidy.Skip) bool { return skip.Failed }) {
 		return errors.New("some files could not be moved; the others have been, and running this again tries the rest")
+	}
+	return nil
+}
+
+func (c tidyCommand) reindex(a *app, moved []string) error {
+	if len(moved) == 0 {
+		return nil
+	}
+	manifest, err := a.resources.Indexes.Of(c.Collection).Latest(a.ctx)
+	if err != nil {
+		return err
+	}
+	if c.Apply && len(manifest.GivenColumns()) > 0 {
+		return errors.New("that drops the moved files' attributes and imported vectors, which --undo cannot put back; reindex once you are sure")
+	}
+	for keys := range slices.Chunk(moved, tasks.MaxKeys) {
+		request := tasks.IndexRequest{Keys: keys, AllowRemovals: true}
+		if err := runJob(a, detachable{}, c.Collection, request, func(started, tasks.IndexResult) error { return nil }); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/bitset"
+	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -15,6 +17,7 @@ type scope struct {
 	intermediate.Folder
 	Checked   generation `json:"checked"`
 	Reference generation `json:"reference"`
+	Where     []string   `json:"where,omitempty"` // of the checked collection
 }
 
 type generation struct {
@@ -49,7 +52,11 @@ func (h *handlers) census(ctx context.Context, s scope) (*census, error) {
 		if c.reference, err = h.indexes.Of(s.Reference.Collection).SnapshotAt(ctx, s.Reference.Manifest); err != nil {
 			return nil, err
 		}
-		return &c, c.count(ctx)
+		passing, err := attribute.Filter(ctx, c.checked, s.Where)
+		if err != nil {
+			return nil, err
+		}
+		return &c, c.count(ctx, passing)
 	})
 }
 
@@ -71,14 +78,14 @@ func (c *census) snapshot(reference bool) *index.Snapshot {
 	return c.checked
 }
 
-func (c *census) count(ctx context.Context) error {
+func (c *census) count(ctx context.Context, passing bitset.Set) error {
 	contents := make(map[index.Digest]int32, c.checked.Len())
 	if c.against() {
-		if err := c.add(ctx, contents, true); err != nil {
+		if err := c.add(ctx, contents, true, nil); err != nil {
 			return err
 		}
 	}
-	if err := c.add(ctx, contents, false); err != nil {
+	if err := c.add(ctx, contents, false, passing); err != nil {
 		return err
 	}
 
@@ -101,8 +108,8 @@ func (c *census) count(ctx context.Context) error {
 	return nil
 }
 
-// add counts the images of one collection.
-func (c *census) add(ctx context.Context, contents map[index.Digest]int32, reference bool) error {
+// add counts the passing images of one collection, or all of them if that is nil.
+func (c *census) add(ctx context.Context, contents map[index.Digest]int32, reference bool, passing bitset.Set) error {
 	snapshot := c.snapshot(reference)
 	number := int32(-1)
 	for entry, err := range snapshot.Entries(ctx, 0, snapshot.Len()) {
@@ -110,6 +117,9 @@ func (c *census) add(ctx context.Context, contents map[index.Digest]int32, refer
 			return err
 		}
 		number++
+		if passing != nil && !passing.Has(int(number)) {
+			continue
+		}
 		content, known := contents[entry.Digest]
 		if !known {
 			content = int32(len(c.rows))

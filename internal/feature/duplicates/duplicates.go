@@ -14,6 +14,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/copies"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
@@ -64,7 +65,7 @@ func Register(rt *runner.Runtime, resources *process.Resources) Finder {
 
 // Check refuses a request that the collections, as they now are, rule out.
 func Check(ctx context.Context, indexes *index.Library, collection string, request tasks.DuplicatesRequest) error {
-	if err := cmp.Or(tasks.CheckName(collection), request.Validate()); err != nil {
+	if err := cmp.Or(tasks.CheckName(collection), request.Validate(), attribute.Check(request.Where)); err != nil {
 		return err
 	}
 	for _, name := range []string{collection, cmp.Or(request.Against, collection)} {
@@ -106,6 +107,7 @@ func (h *handlers) search(ctx context.Context, run *runner.Run, checked, referen
 		Folder:    intermediate.FolderOf(run),
 		Checked:   generation{checked.Collection(), checked.Name},
 		Reference: generation{reference.Collection(), reference.Name},
+		Where:     request.Where,
 	}
 	c, err := h.census(ctx, s)
 	if err != nil {

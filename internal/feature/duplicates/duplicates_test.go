@@ -56,6 +56,9 @@ func TestOnlyWhatTheKeeperHoldsIsRemovable(t *testing.T) {
 		t.Errorf("the table is %q", table)
 	}
 
+	if narrow := l.want(tasks.DuplicatesRequest{Where: []string{"width<200"}}, "small.jpg, small2.jpg identical!"); narrow.Images != 2 {
+		t.Errorf("%d images pass the filter", narrow.Images)
+	}
 	l.want(tasks.DuplicatesRequest{Match: "copy"}, twins, "z.jpg, small.jpg copy!, small2.jpg copy!, z2.jpg identical!")
 	l.want(tasks.DuplicatesRequest{Match: "identical"}, twins, "small.jpg, small2.jpg identical!", "z.jpg, z2.jpg identical!")
 }

@@ -3,6 +3,7 @@ package tidy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -95,6 +96,9 @@ func (t *Tidier) Plan(ctx context.Context, result tasks.DuplicatesResult) (Plan,
 	var plan Plan
 	var counted tally
 	for _, m := range moves {
+		if errors.Is(m.refused, errMovedAlready) {
+			continue
+		}
 		if m.refused != nil {
 			counted.skip(m.image.Key, m.refused)
 			continue
@@ -134,9 +138,14 @@ func (t *Tidier) removable(ctx context.Context, result tasks.DuplicatesResult) (
 	return moves, nil
 }
 
+const errMovedAlready = refusal("an earlier run has moved it")
+
 // planMove finds a move's sidecars, or why it cannot be made.
 func (t *Tidier) planMove(ctx context.Context, m *move) (err error) {
 	if err := m.image.glance(ctx, "it"); err != nil {
+		if _, absent := t.from.Stat(ctx, m.image.Key); isGone(absent) && t.journalled[m.image.item] {
+			return errMovedAlready
+		}
 		return err
 	}
 	if err := m.keeper.glance(ctx, m.keeperName()); err != nil {

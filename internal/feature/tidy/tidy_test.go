@@ -208,7 +208,7 @@ func TestSurvivesAKill(t *testing.T) {
 		s.put(s.source, files{"e": picture(1)})
 
 		if resume {
-			s.wantSkipped(s.apply(), "c: it is gone")
+			s.wantSkipped(s.apply())
 			s.wantKeys(s.source, "a")
 		}
 		s.wantSkipped(s.undo())
