@@ -26,11 +26,17 @@ func (r EvaluationRequest) Validate() error {
 		return problem.Invalid("k must be from 1 to %d, not %d", MaxK, r.K)
 	case r.Queries < 0:
 		return problem.Invalid("queries must be 1 or more, not %d", r.Queries)
-	case r.Labels != nil && r.Labels.Folders == (len(r.Labels.ByKey) > 0):
-		return problem.Invalid("labels come either from folders or by key")
 	default:
-		return nil
+		return r.Labels.validate()
 	}
+}
+
+// validate takes nil for no labels.
+func (l *Labels) validate() error {
+	if l != nil && l.Folders == (len(l.ByKey) > 0) {
+		return problem.Invalid("labels come either from folders or by key")
+	}
+	return nil
 }
 
 // EvaluationResult measures methods. Its own fields repeat the first method's.

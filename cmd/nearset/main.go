@@ -37,6 +37,8 @@ type commands struct {
 	Decide      decideCommand      `cmd:"" group:"Find" help:"Record that images are different, or are all to be kept."`
 	Tidy        tidyCommand        `cmd:"" group:"Find" help:"Move removable copies aside, or put them back."`
 	Matrix      matrixCommand      `cmd:"" group:"Find" help:"Score every pair of images, or list each one's best matches."`
+	Audit       auditCommand       `cmd:"" group:"Inspect" help:"Find bad pictures, outliers, wrong labels and clusters."`
+	Export      exportCommand      `cmd:"" group:"Inspect" help:"Save keys, attributes and vectors as Parquet, CSV or .npy."`
 	Eval        evalCommand        `cmd:"" group:"Inspect" help:"Measure methods on images whose classes are known."`
 	Compare     compareCommand     `cmd:"" group:"Inspect" help:"Score two images against each other."`
 	Describe    describeCommand    `cmd:"" group:"Inspect" help:"Print an image's signature."`

@@ -35,12 +35,16 @@ var cases = []benchCase{
 	{"distant", "indexing from a store that answers late", distantStore},
 	{"busy", "queued queries while the workers index", busyWorkers},
 	{"memory", "the workers' memory in large jobs", workerMemory},
+	{"pictures", "the audit's bad pictures, beside CleanVision", badPictures},
+	{"labels", "the audit's wrong labels and outliers", labelsAndOutliers},
+	{"audit", "the audit's speed, beside CleanVision", auditSpeed},
 	{"fleet", "what many workers ask of Redis and the store", largeFleet},
 }
 
 // suite is what all cases share.
 type suite struct {
 	data, python, binary string
+	vectors              string
 	scale                float64
 
 	folder string // lasts as long as the run
@@ -59,6 +63,7 @@ func main() {
 	flag.StringVar(&s.data, "data", os.Getenv("NEARSET_TEST_DATA"), "the `folder` that holds wang, large and formats")
 	flag.StringVar(&s.python, "python", "python3", "the `Python` that has the peers")
 	flag.StringVar(&s.binary, "nearset", "", "the `binary` to time; by default, one is built as for a release")
+	flag.StringVar(&s.vectors, "vectors", "", "a `folder` that keeps the labelled sets' dinov2 vectors from run to run")
 	flag.Float64Var(&s.scale, "scale", 1, "shrink the inputs by this `factor`; targets are judged only at 1")
 	repeats := flag.Int("repeats", 3, "take the best of this `many` runs")
 	flag.Usage = usage

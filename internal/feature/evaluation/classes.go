@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
-	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/labelling"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -55,20 +55,21 @@ func classify(ctx context.Context, snapshot *index.Snapshot, given tasks.Labels,
 	if err != nil {
 		return c, err
 	}
-	named, sizes, unmatched := make([]string, snapshot.Len()), map[string]int{}, maps.Clone(given.ByKey)
-	for row, key := range keys {
-		if signed == nil || signed.Has(row) {
-			named[row] = given.Of(key)
-		} else {
+	collection := snapshot.Collection()
+	named, unmatched, err := labelling.Assign(collection, keys, given)
+	if err != nil {
+		return c, err
+	}
+	sizes := map[string]int{}
+	for row := range named {
+		if signed != nil && !signed.Has(row) {
+			named[row] = ""
 			c.unsigned++
 		}
-		delete(unmatched, key)
+		sizes[named[row]]++
 	}
-	labels.Unify(named)
-	for _, name := range named {
-		sizes[name]++
-	}
-	c.unlabelled, c.unmatched = sizes[""]-c.unsigned, slices.Sorted(maps.Keys(unmatched))
+	c.unlabelled = sizes[""] - c.unsigned
+	c.unmatched = unmatched
 	maps.DeleteFunc(sizes, func(name string, size int) bool { return name == "" || size < 2 })
 	c.names = slices.Sorted(maps.Keys(sizes))
 	for _, name := range named {
@@ -81,14 +82,7 @@ func classify(ctx context.Context, snapshot *index.Snapshot, given tasks.Labels,
 		c.of = append(c.of, int32(class))
 	}
 
-	collection := snapshot.Collection()
 	switch {
-	case len(named) == 0:
-		return c, problem.Conflict("collection %s has no images", collection)
-	case c.unlabelled == len(named) && given.Folders:
-		return c, problem.Invalid("collection %s has no classes, since its images are not in folders; put each class in a folder, or give --labels a CSV of key and label", collection)
-	case c.unlabelled == len(named) && len(c.unmatched) > 0:
-		return c, problem.Invalid("none of the %d labelled keys, such as %q, is in collection %s, whose keys are like %q", len(c.unmatched), c.unmatched[0], collection, keys[0])
 	case len(c.names) == 0:
 		return c, problem.Invalid("no class of collection %s has two images, so no query has anything to find", collection)
 	case sizes[c.names[0]] == len(named):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -78,14 +79,9 @@ func rowsWithVectors(ctx context.Context, snapshot *index.Snapshot, measures []m
 		if !measure.IsImported(m.Column) {
 			continue
 		}
-		rows := bitset.New(snapshot.Len())
-		for span, err := range snapshot.Signatures(ctx, m.Column, 0, snapshot.Len()) {
-			if err != nil {
-				return nil, err
-			}
-			for i := range span.Len() {
-				rows.Add(span.First + i)
-			}
+		rows, err := rank.Signed(ctx, snapshot, m.Column)
+		if err != nil {
+			return nil, err
 		}
 		if inAll != nil {
 			rows.Intersect(inAll)

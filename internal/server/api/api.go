@@ -84,6 +84,7 @@ func New(config Config) http.Handler {
 	s.attachRoutes()
 	s.pairRoutes()
 	s.duplicatesRoutes()
+	s.dataSetRoutes()
 	s.eventRoutes()
 	s.jobRoutes()
 	s.imageRoutes(mux)

@@ -8,8 +8,10 @@ import (
 
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/attach"
+	"github.com/nearset-search/nearset/internal/feature/audit"
 	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/internal/feature/evaluation"
+	"github.com/nearset-search/nearset/internal/feature/export"
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/internal/feature/reindex"
 	"github.com/nearset-search/nearset/internal/feature/search"
@@ -23,7 +25,8 @@ func Run(ctx context.Context, q *queue.Queue, resources *process.Resources) erro
 	reindex.Register(rt, resources)
 	search.Register(rt, resources)
 	attach.Register(rt, resources)
-	duplicates.Register(rt, resources)
+	export.Register(rt, resources, duplicates.Register(rt, resources))
+	audit.Register(rt, resources)
 	evaluation.Register(rt, resources, matrix.Register(rt, resources))
 	return rt.Serve(ctx, resources.Budget)
 }

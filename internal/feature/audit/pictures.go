@@ -1,0 +1,73 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/imaging/quality"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// addPictureFaults finds the tiny images, and judges the others by what indexing measured.
+func (r *report) addPictureFaults(ctx context.Context, snapshot *index.Snapshot) error {
+	tinyBelow := tinySide(r.images)
+	for row, image := range r.images {
+		if image.side() < tinyBelow {
+			r.add(row, tasks.Finding{Kind: tasks.Tiny}, 1-image.side()/tinyBelow/2)
+		}
+	}
+
+	measured := 0
+	if column, _ := snapshot.Column(measure.Quality.Method); column.ID == measure.Quality.ID {
+		for span, err := range snapshot.Signatures(ctx, column, 0, snapshot.Len()) {
+			if err != nil {
+				return err
+			}
+			for i := range span.Len() {
+				if measures, ok := quality.Read(span.At(i)); ok {
+					r.judgePicture(span.First+i, measures, tinyBelow)
+					measured++
+				}
+			}
+		}
+	}
+	if missing := snapshot.Len() - measured; missing > 0 {
+		r.warn("%d of the images have not been measured for blur and exposure; index the collection again.", missing)
+	}
+	return nil
+}
+
+func (r *report) judgePicture(row int, measures quality.Measures, tinyBelow float64) {
+	image := r.images[row]
+	fault, severity := measures.Judge(int(max(image.width, image.height)))
+	if fault == quality.None || fault == quality.Blurry && image.side() < tinyBelow {
+		return
+	}
+	if fault == quality.Blank {
+		r.blank.Add(row)
+	}
+	r.add(row, tasks.Finding{Kind: tasks.FindingKind(fault)}, severity)
+}
+
+// tinySide is a quarter of the usual side, kept between 48 and 128 pixels. It is never
+// over half the usual side, so that a data set of thumbnails is not all tiny.
+func tinySide(images []image) float64 {
+	const least, most = 48, 128
+	sides := make([]float64, len(images))
+	for i, image := range images {
+		sides[i] = image.side()
+	}
+	usual := median(sides)
+	return min(max(usual/4, least), most, usual/2)
+}
+
+// median sorts values. That of none is 0.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
