@@ -53,11 +53,12 @@ func TestCommandExamples(t *testing.T) {
 	r := newReader(t)
 	for seed := range 40 {
 		harness.Write(t, r.home, "sorted/"+harness.Key(seed), harness.Picture(seed))
+		harness.Write(t, r.home, []string{"pets/train/", "pets/test/"}[seed/30]+harness.Key(seed), harness.Picture(seed))
 	}
 	harness.Write(t, r.home, "classes.csv", []byte("key,label\n"+harness.Key(1)+",a\n"+harness.Key(11)+",a\n"+harness.Key(2)+",b\n"+harness.Key(12)+",b\n"))
 	harness.Check(t, r.command(t, "nearset", "index", "Pictures", "--name", "photos", "--methods", "fusion,tnm").Run())
 	harness.Check(t, r.command(t, "nearset", "index", "sorted", "--name", "uploads").Run())
-	for _, page := range []string{"matrices.md", "duplicates.md", "evaluation.md", "attributes.md"} {
+	for _, page := range []string{"matrices.md", "duplicates.md", "evaluation.md", "attributes.md", "audit.md", "export.md", "cleaning.md"} {
 		r.follow(t, page, "")
 	}
 }

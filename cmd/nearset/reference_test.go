@@ -16,10 +16,12 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/pytypes"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/server/api"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
+var update = flag.Bool("update", false, "rewrite the generated parts of the docs, and the Python types")
 
 var generated = regexp.MustCompile(`(?s)(<!-- generated: \w+ -->\n).*(<!-- end -->)`)
 
@@ -27,9 +29,16 @@ func wantGenerated(t *testing.T, path, text string) {
 	page, err := os.ReadFile(path)
 	harness.Check(t, err)
 	current := generated.ReplaceAllString(string(page), "${1}"+strings.ReplaceAll(text, "$", "$$")+"${2}")
+	if !strings.Contains(current, text) {
+		t.Fatalf("%s has no generated part", path)
+	}
+	wantFile(t, path, current)
+}
+
+func wantFile(t *testing.T, path, want string) {
 	if *update {
-		harness.Check(t, os.WriteFile(path, []byte(current), 0o644))
-	} else if current != string(page) || !strings.Contains(current, text) {
+		harness.Check(t, os.WriteFile(path, []byte(want), 0o644))
+	} else if string(testenv.Read(t, path)) != want {
 		t.Errorf("%s is out of date; run go test ./cmd/nearset -run Reference -update", path)
 	}
 }
@@ -58,13 +67,24 @@ func TestFlagReference(t *testing.T) {
 	wantGenerated(t, "../../docs/cli.md", text.String())
 }
 
-func TestRouteReference(t *testing.T) {
+func openAPI(t *testing.T) []byte {
 	s, response := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir()), httptest.NewRecorder()
 	api.New(api.Config{Resources: s.Resources, Queue: s.Queue, Client: s.Client}).ServeHTTP(response, httptest.NewRequest("GET", "http://localhost/openapi.json", nil))
+	return response.Body.Bytes()
+}
+
+func TestPythonReference(t *testing.T) {
+	var document pytypes.Document
+	harness.Check(t, json.Unmarshal(openAPI(t), &document))
+	wantFile(t, "../../python/src/nearset/options.py", document.Options())
+	wantFile(t, "../../python/src/nearset/results.py", document.Results())
+}
+
+func TestRouteReference(t *testing.T) {
 	var spec struct {
 		Paths map[string]map[string]struct{ Summary string }
 	}
-	harness.Check(t, json.Unmarshal(response.Body.Bytes(), &spec))
+	harness.Check(t, json.Unmarshal(openAPI(t), &spec))
 	text := "| route | does |\n|---|---|\n"
 	for _, path := range slices.Sorted(maps.Keys(spec.Paths)) {
 		for _, method := range slices.SortedFunc(maps.Keys(spec.Paths[path]), func(a, b string) int { return cmp.Compare(b, a) }) {
