@@ -112,7 +112,7 @@ func testOddKeys(t *testing.T, b storage.Bucket) {
 		stat, err := b.Stat(t.Context(), listed.Key)
 		check(t, err)
 		for _, other := range []storage.Object{stat, wantContent(t, b, listed.Key, listed.Key)} {
-			if other.Key != listed.Key || other.Size != listed.Size || other.Version != listed.Version || other.Version == "" {
+			if other.Key != listed.Key || other.Size != listed.Size || other.Version != listed.Version || other.Content != listed.Content || other.Version == "" {
 				t.Errorf("listed %+v, but found %+v", listed, other)
 			}
 		}

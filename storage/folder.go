@@ -46,10 +46,16 @@ func (f folder) pathOf(key string) string { return filepath.Join(f.path, key) }
 func (f folder) Stat(ctx context.Context, key string) (object Object, err error) {
 	err = f.confined(ctx, func(root *os.Root) error {
 		info, err := find(root, key)
-		if err == nil {
-			object = f.describe(key, info)
+		if err != nil {
+			return err
 		}
-		return err
+		top, err := root.Open(".")
+		if err != nil {
+			return err
+		}
+		defer top.Close()
+		object = describeFile(key, info, birthStamp(top, key, info))
+		return nil
 	})
 	return object, f.Location().failure(key, err)
 }
@@ -59,7 +65,7 @@ func (f folder) Open(ctx context.Context, key string) (io.ReadCloser, Object, er
 	if err != nil {
 		return nil, Object{}, err
 	}
-	return file, f.describe(key, info), nil
+	return file, describeFile(key, info, birthStamp(file, "", info)), nil
 }
 
 func (f folder) OpenRange(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
@@ -122,7 +128,7 @@ func validFileKey(key string) bool {
 func (f folder) List(ctx context.Context, prefix, after string) iter.Seq2[Object, error] {
 	return listing(ctx, f.Location(), func(visit visitor) error {
 		return f.confined(ctx, func(root *os.Root) error {
-			read := level(func(prefix string) ([]Object, error) { return f.readLevel(ctx, root, prefix, after) })
+			read := level(func(prefix string) ([]Object, error) { return readLevel(ctx, root, prefix, after) })
 			if err := read.walk(prefix, after, visit); err != nil {
 				return err
 			}
@@ -132,12 +138,12 @@ func (f folder) List(ctx context.Context, prefix, after string) iter.Seq2[Object
 	})
 }
 
-func (f folder) readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Object, error) {
+func readLevel(ctx context.Context, root *os.Root, prefix, after string) ([]Object, error) {
 	parent, stem := path.Split(prefix)
 	if parent != "" && !validFileKey(strings.TrimSuffix(parent, "/")) {
 		return nil, nil
 	}
-	dir, names, err := openNames(root, parent)
+	dir, err := openFolder(root, parent)
 	if isAbsent(err) {
 		return nil, nil
 	}
@@ -147,10 +153,10 @@ func (f folder) readLevel(ctx context.Context, root *os.Root, prefix, after stri
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close()
+	defer dir.close()
 
-	entries := make([]Object, 0, len(names))
-	for _, name := range names {
+	entries := make([]Object, 0, len(dir.names))
+	for _, name := range dir.names {
 		key := parent + name
 		if !strings.HasPrefix(name, stem) || !reachesPast(key+"/", after) || isUnfinished(name) {
 			continue
@@ -158,30 +164,41 @@ func (f folder) readLevel(ctx context.Context, root *os.Root, prefix, after stri
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		switch info, err := dir.Lstat(name); {
+		switch info, err := dir.root.Lstat(name); {
 		case isAbsent(err):
 		case err != nil || info.IsDir(): // what cannot be examined, such as a dead mount, fails again as a folder
 			entries = append(entries, Object{Key: key + "/"})
 		case isObject(info):
-			entries = append(entries, f.describe(key, info))
+			entries = append(entries, describeFile(key, info, birthStamp(dir.file, name, info)))
 		}
 	}
 	return entries, nil
 }
 
-// openNames opens the subfolder parent, which is "" or ends in "/", and reads its names.
-func openNames(root *os.Root, parent string) (*os.Root, []string, error) {
-	file, err := root.OpenFile(parent+".", os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
+// openedFolder is a subfolder and the names in it.
+type openedFolder struct {
+	file  *os.File
+	root  *os.Root
+	names []string
+}
+
+// openFolder takes "", or a path that ends in "/".
+func openFolder(root *os.Root, parent string) (dir openedFolder, err error) {
+	if dir.file, err = root.OpenFile(parent+".", os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil {
+		return dir, err
 	}
-	defer file.Close()
-	names, err := file.Readdirnames(0)
-	if err != nil {
-		return nil, nil, err
+	if dir.names, err = dir.file.Readdirnames(0); err == nil {
+		dir.root, err = root.OpenRoot(parent + ".")
 	}
-	dir, err := root.OpenRoot(parent + ".")
-	return dir, names, err
+	if err != nil {
+		_ = dir.file.Close()
+	}
+	return dir, err
+}
+
+func (dir openedFolder) close() {
+	_ = dir.file.Close()
+	_ = dir.root.Close()
 }
 
 // isEscape recognises a path that os.Root refused, for which it exports no error.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"io/fs"
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +15,7 @@ func changeStamp(info fs.FileInfo) (changed int64, inode uint64) {
 }
 
 // birthStamp tells a file from an earlier one that had its inode.
-func birthStamp(_ string, info fs.FileInfo) int64 {
+func birthStamp(_ *os.File, _ string, info fs.FileInfo) int64 {
 	return info.Sys().(*syscall.Stat_t).Birthtimespec.Nano()
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-func (f folder) describe(key string, info fs.FileInfo) Object {
+func describeFile(key string, info fs.FileInfo, born int64) Object {
 	_, inode := changeStamp(info)
-	content := hashOf(info.Size(), info.ModTime().UnixNano(), birthStamp(f.pathOf(key), info), int64(inode))
+	content := hashOf(info.Size(), info.ModTime().UnixNano(), born, int64(inode))
 	return Object{
 		Key:      key,
 		Size:     info.Size(),

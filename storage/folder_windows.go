@@ -26,9 +26,11 @@ func isLink(info fs.FileInfo) bool {
 }
 
 // changeStamp has only the creation time to go by on Windows.
-func changeStamp(info fs.FileInfo) (changed int64, inode uint64) { return birthStamp("", info), 0 }
+func changeStamp(info fs.FileInfo) (changed int64, inode uint64) { return birthStamp(nil, "", info), 0 }
 
-func birthStamp(_ string, info fs.FileInfo) int64 { return attributes(info).CreationTime.Nanoseconds() }
+func birthStamp(_ *os.File, _ string, info fs.FileInfo) int64 {
+	return attributes(info).CreationTime.Nanoseconds()
+}
 
 // accessStamp is constant, since a change of access leaves the version as it is.
 func accessStamp(fs.FileInfo) uint32 { return 0 }

@@ -53,7 +53,7 @@ func (f folder) Identify(ctx context.Context, key string) (Identity, error) {
 	}
 	defer file.Close()
 	links, err := linkCount(file, info)
-	return Identity{Object: f.describe(key, info), Links: links, file: info}, f.Location().failure(key, err)
+	return Identity{Object: describeFile(key, info, birthStamp(file, "", info)), Links: links, file: info}, f.Location().failure(key, err)
 }
 
 func (b *s3Bucket) Identify(ctx context.Context, key string) (Identity, error) {
