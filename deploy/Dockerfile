@@ -6,7 +6,7 @@ RUN go mod download
 COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
-# With nodynamic, HEIC and AVIF files are decoded by the embedded decoders alone.
+# With nodynamic, no system library is looked for to decode AVIF.
 RUN --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOARCH=$TARGETARCH go build -tags nodynamic -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /nearset ./cmd/nearset
 

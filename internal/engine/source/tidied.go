@@ -90,7 +90,7 @@ func (s Source) CheckNotTidied(ctx context.Context) error {
 			return sourceFault(err)
 		}
 		if marked {
-			return problem.Invalid("%s holds files that `nearset tidy` set aside, which are never indexed; undo that, or delete %s", location, folder+TidyMarker)
+			return problem.Invalid("%s holds files that `nearset tidy` set aside, which are never indexed; undo that, or delete the %s in or above it", location, TidyMarker)
 		}
 	}
 	return nil

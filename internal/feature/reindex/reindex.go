@@ -159,7 +159,7 @@ func (j *job) update(ctx context.Context, base index.Manifest, repairing bool) (
 		err = u.ofSource(ctx)
 	}
 	if err == nil && u.images == 0 && u.denied > 0 {
-		denial := problem.Forbidden("reading the objects of %s is not permitted; grant s3:GetObject on them, or read access to the files", j.collection.Source)
+		denial := problem.Forbidden("reading the objects of %s is not permitted, or they are archived or encrypted; grant s3:GetObject on them, or read access to the files", j.collection.Source)
 		err = errors.Join(denial, j.writer.ForgetParts(ctx))
 	}
 	return u, err
