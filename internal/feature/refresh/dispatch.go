@@ -2,14 +2,12 @@ package refresh
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -23,9 +21,6 @@ const (
 	// only while the collection has a schedule.
 	everything = ""
 	scheduled  = "\x00"
-
-	busyKey = "nearset:refresh:busy"   // the collections with keys or a job outstanding
-	jobsKey = "nearset:refresh:latest" // each collection's latest job
 )
 
 // latest is a collection's latest job.
@@ -35,19 +30,15 @@ type latest struct {
 	Scheduled bool   `json:"scheduled,omitempty"` // only the schedule asked for it
 }
 
-func (r Refresher) latestJob(ctx context.Context, name string) (job latest, err error) {
-	record, err := r.Queue.Redis.HGet(ctx, jobsKey, name).Bytes()
-	if errors.Is(err, redis.Nil) {
-		return job, nil
-	}
-	if err != nil {
-		return job, err
-	}
-	return job, json.Unmarshal(record, &job)
+// busy is the collections with keys or a job outstanding.
+func (r Refresher) busy() queue.Set { return r.Queue.Set("nearset:refresh:busy") }
+
+func (r Refresher) latestJobs() queue.Table[latest] {
+	return queue.Table[latest]{Queue: r.Queue, Key: "nearset:refresh:latest"}
 }
 
-func (r Refresher) pending(name string) inbox {
-	return inbox{r.Queue.Redis, "nearset:refresh:pending:" + name}
+func (r Refresher) pending(name string) queue.Set {
+	return r.Queue.Set("nearset:refresh:pending:" + name)
 }
 
 // want adds keys to a collection's next job.
@@ -55,21 +46,21 @@ func (r Refresher) want(ctx context.Context, name string, keys []string) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	waiting, err := r.pending(name).size(ctx)
+	waiting, err := r.pending(name).Size(ctx)
 	if err != nil {
 		return err
 	}
 	if int(waiting)+len(keys) > tasks.MaxKeys {
 		keys = []string{everything}
 	}
-	if err := r.Queue.Redis.SAdd(ctx, busyKey, name).Err(); err != nil {
+	if err := r.busy().Add(ctx, name); err != nil {
 		return err
 	}
-	return r.pending(name).add(ctx, keys)
+	return r.pending(name).Add(ctx, keys...)
 }
 
 func (r Refresher) dispatch(ctx context.Context, now time.Time) error {
-	names, err := r.Queue.Redis.SMembers(ctx, busyKey).Result()
+	names, err := r.busy().Members(ctx)
 	for _, name := range names {
 		err = errors.Join(err, r.advance(ctx, name, now))
 	}
@@ -78,7 +69,7 @@ func (r Refresher) dispatch(ctx context.Context, now time.Time) error {
 
 // advance starts a collection's next job once its last has ended.
 func (r Refresher) advance(ctx context.Context, name string, now time.Time) error {
-	last, err := r.latestJob(ctx, name)
+	last, _, err := r.latestJobs().Get(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -103,21 +94,21 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 	}
 
 	idle := true
-	err = r.pending(name).drain(ctx, func(keys []string) error {
+	err = r.pending(name).Drain(ctx, func(keys []string) error {
 		idle = false
 		return r.start(ctx, name, keys, last.ID, failures)
 	})
 	if err != nil || !idle {
 		return err
 	}
-	return r.Queue.Redis.SRem(ctx, busyKey, name).Err()
+	return r.busy().Remove(ctx, name)
 }
 
 func (r Refresher) start(ctx context.Context, name string, keys []string, lastID string, failures int) error {
 	next := latest{Failures: failures, Scheduled: slices.Equal(keys, []string{scheduled})}
 	c, err := collection.Load(ctx, r.Resources.Store, name)
 	if errors.Is(err, problem.ErrNotFound) || err == nil && next.Scheduled && c.Schedule == "" {
-		return r.Queue.Redis.HDel(ctx, jobsKey, name).Err()
+		return r.latestJobs().Delete(ctx, name)
 	}
 	slices.Sort(keys)
 	if keys[0] == everything || keys[0] == scheduled || len(keys) > tasks.MaxKeys {
@@ -128,8 +119,7 @@ func (r Refresher) start(ctx context.Context, name string, keys []string, lastID
 		return err
 	}
 	next.ID = job.ID
-	record, _ := json.Marshal(next) // it has only plain fields
-	if err := r.Queue.Redis.HSet(ctx, jobsKey, name, record).Err(); err != nil {
+	if err := r.latestJobs().Put(ctx, name, next); err != nil {
 		return err
 	}
 	// Only the latest job is kept, so that a busy bucket does not bury people's own.

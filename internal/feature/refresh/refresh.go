@@ -35,7 +35,7 @@ type Refresher struct {
 	Client    *tasks.Client
 }
 
-func (r Refresher) noticed() inbox { return inbox{r.Queue.Redis, "nearset:refresh:noticed"} }
+func (r Refresher) noticed() queue.Set { return r.Queue.Set("nearset:refresh:noticed") }
 
 // Notice has the objects of a notification looked at soon.
 func (r Refresher) Notice(ctx context.Context, n Notification) error {
@@ -44,14 +44,14 @@ func (r Refresher) Notice(ctx context.Context, n Notification) error {
 		_, stored := keyIn(r.Resources.Store.Location(), object)
 		return stored
 	})
-	waiting, err := r.noticed().size(ctx)
+	waiting, err := r.noticed().Size(ctx)
 	if err != nil {
 		return err
 	}
 	if waiting > maxNoticed {
 		return problem.Busy("%d changes are waiting already; send this one again later", waiting)
 	}
-	return r.noticed().add(ctx, objects)
+	return r.noticed().Add(ctx, objects...)
 }
 
 // keyIn returns the key that bucket/key has within a location.
@@ -79,7 +79,7 @@ func (r Refresher) Run(ctx context.Context) {
 	}
 }
 
-// round holds a lease, because a slow store makes it outlast its turn, and an inbox
+// round holds a lease, because a slow store makes it outlast its turn, and a set
 // must have one reader.
 func (r Refresher) round(ctx context.Context, catalogue *collection.Catalogue, now time.Time) error {
 	lease := r.Queue.JobLease("refresh")
@@ -100,7 +100,7 @@ func (r Refresher) round(ctx context.Context, catalogue *collection.Catalogue, n
 
 // route hands the noticed objects to the collections that hold them.
 func (r Refresher) route(ctx context.Context, catalogue *collection.Catalogue) error {
-	return r.noticed().drain(ctx, func(objects []string) error {
+	return r.noticed().Drain(ctx, func(objects []string) error {
 		collections, err := catalogue.All(ctx)
 		for _, c := range collections {
 			location, _ := storage.ParseLocation(c.Source)

@@ -5,15 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/collection"
 )
 
-const (
-	scheduleInterval = 10 * time.Second
-	scheduledKey     = "nearset:refresh:scheduled" // when each collection was last due
-)
+const scheduleInterval = 10 * time.Second
 
 // schedule asks for a whole reindex of each collection that is due.
 func (r Refresher) schedule(ctx context.Context, catalogue *collection.Catalogue, now time.Time) error {
@@ -30,16 +26,19 @@ func (r Refresher) schedule(ctx context.Context, catalogue *collection.Catalogue
 }
 
 func (r Refresher) wantIfDue(ctx context.Context, c collection.Collection, now time.Time) error {
-	last, err := r.Queue.Redis.HGet(ctx, scheduledKey, c.Name).Time()
-	if errors.Is(err, redis.Nil) {
+	lastDue := queue.Table[time.Time]{Queue: r.Queue, Key: "nearset:refresh:due"}
+	last, found, err := lastDue.Get(ctx, c.Name)
+	if err == nil && !found {
 		// A run that was missed while nothing was up is made good, once.
 		manifest, _ := r.Resources.Indexes.Of(c.Name).Latest(ctx)
-		last, err = manifest.Published, r.Queue.Redis.HSet(ctx, scheduledKey, c.Name, manifest.Published).Err()
+		last = manifest.Published
+		err = lastDue.Put(ctx, c.Name, last)
 	}
-	if err == nil && c.Due(last, now) {
-		if err = r.want(ctx, c.Name, []string{scheduled}); err == nil {
-			err = r.Queue.Redis.HSet(ctx, scheduledKey, c.Name, now).Err()
-		}
+	if err != nil || !c.Due(last, now) {
+		return err
 	}
-	return err
+	if err := r.want(ctx, c.Name, []string{scheduled}); err != nil {
+		return err
+	}
+	return lastDue.Put(ctx, c.Name, now)
 }

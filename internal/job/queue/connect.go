@@ -81,5 +81,8 @@ func check(ctx context.Context, conn *redis.Client, host string) error {
 // MakeRedisClient opens a further connection. It makes Queue an asynq.RedisConnOpt.
 func (q *Queue) MakeRedisClient() any { return q.dial() }
 
+// Ping checks that Redis answers.
+func (q *Queue) Ping(ctx context.Context) error { return q.Redis.Ping(ctx).Err() }
+
 // Close closes the connection.
 func (q *Queue) Close() error { return q.Redis.Close() }

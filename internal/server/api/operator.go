@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/hibiken/asynq/x/metrics"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -34,7 +33,7 @@ func measured(ctx huma.Context, next func(huma.Context)) {
 
 func (s *server) operatorRoutes(mux *http.ServeMux) {
 	queues := prometheus.NewRegistry()
-	queues.MustRegister(metrics.NewQueueMetricsCollector(s.Queue.Inspector), prometheus.NewGaugeFunc(
+	queues.MustRegister(monitor.Collector(s.Queue), prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "nearset_workers", Help: "Live workers."},
 		func() float64 {
 			workers, _ := s.Client.Workers()
@@ -58,7 +57,7 @@ func probeRoutes(mux *http.ServeMux, q *queue.Queue, store storage.Bucket, gathe
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
 		defer cancel()
-		part, err := "Redis", q.Redis.Ping(ctx).Err()
+		part, err := "Redis", q.Ping(ctx)
 		if err == nil {
 			part, err = "the store", storage.Check(ctx, store)
 		}
