@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -71,10 +72,14 @@ func (c *Client) open(ctx context.Context, job Job, file string) (io.ReadCloser,
 	if file == "" || file[0] == '.' || strings.ContainsAny(file, `/\`) {
 		return nil, 0, problem.Invalid("%q is not the name of a result file", file)
 	}
-	body, object, err := c.store().Open(ctx, layout.ResultKey(job.ID, file))
+	open := document.OpenFile
+	if file == layout.ResultFile {
+		open = document.OpenObject
+	}
+	body, size, err := open(ctx, c.store(), layout.ResultKey(job.ID, file))
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, 0, problem.NotFound("job %s has no %s in %s; its worker wrote %s, and both must use one NEARSET_STORE",
 			job.ID, file, c.store().Location(), job.Result)
 	}
-	return body, object.Size, err
+	return body, size, err
 }

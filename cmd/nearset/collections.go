@@ -108,7 +108,8 @@ func (c showCollection) Run(a *app) error {
 }
 
 type deleteCollection struct {
-	Name string `arg:""`
+	Name    string `arg:""`
+	Results bool   `help:"Also delete its jobs that have ended, with their results."`
 }
 
 type deleted struct {
@@ -117,8 +118,14 @@ type deleted struct {
 
 func (c deleteCollection) Run(a *app) error {
 	x, err := a.indexOf(c.Name)
+	if err == nil && c.Results {
+		err = a.connect()
+	}
 	if err == nil {
 		err = x.Destroy(a.ctx)
+	}
+	if err == nil && c.Results {
+		_, err = a.client.DeleteJobs(a.ctx, tasks.JobFilter{Collection: c.Name}, 0)
 	}
 	if err != nil {
 		return err

@@ -47,6 +47,7 @@ type commands struct {
 	Attributes  attributesCommand  `cmd:"" group:"Manage" help:"Attach your own fields to images, to filter by."`
 	Import      importCommand      `cmd:"" group:"Manage" help:"Give images your own vectors, to search by."`
 	Collections collectionsCommand `cmd:"" group:"Manage" help:"List, show and delete collections."`
+	Forget      forgetCommand      `cmd:"" group:"Manage" help:"Erase images from the store, and never index their content again."`
 	Jobs        jobsCommand        `cmd:"" group:"Manage" help:"List, show, cancel, retry and delete jobs."`
 
 	Completion kongplete.InstallCompletions `cmd:"" group:"Manage" help:"Print the line that sets up completion in bash, zsh or fish."`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/queue"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -42,15 +43,16 @@ func (t *Tracker) readStored(ctx context.Context, id string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
+	record, sound := document.WithoutChecksum(record)
 	job, err := decode(record)
-	if err != nil {
+	if err != nil || !sound {
 		return Job{ID: id, State: Failed, Error: "the job's record, " + layout.RecordKey(id) + ", is damaged; delete the job"}, nil
 	}
 	return job, nil
 }
 
 func (t *Tracker) writeStored(ctx context.Context, job Job) error {
-	return storage.WriteAll(ctx, t.store, layout.RecordKey(job.ID), encode(job))
+	return storage.WriteAll(ctx, t.store, layout.RecordKey(job.ID), document.WithChecksum(encode(job)))
 }
 
 func noJob(id string) error {

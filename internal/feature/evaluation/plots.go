@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/nearset-search/nearset/internal/job/runner"
-	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -46,7 +46,7 @@ func (e *evaluator) publishPlots(ctx context.Context, run *runner.Run, methods [
 		if err := e.Budget.Compute(ctx, 0, func(ctx context.Context) error { return c.draw(&png, methods) }); err != nil {
 			return files, err
 		}
-		if err := storage.WriteAll(ctx, e.Store, run.ResultKey(name), png.Bytes()); err != nil {
+		if err := document.PutFile(ctx, e.Store, run.ResultKey(name), bytes.NewReader(png.Bytes()), int64(png.Len())); err != nil {
 			return files, err
 		}
 	}

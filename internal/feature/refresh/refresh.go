@@ -63,6 +63,7 @@ func keyIn(location storage.Location, object string) (key string, within bool) {
 
 // Run works until ctx ends. Any number of processes may run it; they take turns.
 func (r Refresher) Run(ctx context.Context) {
+	defer periodic.Every(ctx, sweepInterval, r.sweep)()
 	catalogue := collection.NewCatalogue(r.Resources.Store)
 	for ticks := time.Tick(roundInterval); ; {
 		select {

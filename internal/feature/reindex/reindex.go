@@ -108,7 +108,7 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	if next.Layers, err = j.compact(ctx, update); err != nil {
 		return result, err
 	}
-	if len(damaged) > 0 {
+	if len(damaged) > 0 || base.Generation == 0 { // the manifests may be what was lost
 		if next, err = j.writer.RestoreGiven(ctx, next); err != nil {
 			return result, err
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/nearset-search/nearset/internal/base/tempfile"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -27,5 +28,5 @@ func Publish(ctx context.Context, store storage.Bucket, key string, write func(*
 	if err != nil {
 		return err
 	}
-	return store.Put(ctx, key, file, size)
+	return document.PutFile(ctx, store, key, file, size)
 }

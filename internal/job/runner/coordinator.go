@@ -12,6 +12,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 )
@@ -122,7 +123,7 @@ func (r *Run) execute(ctx context.Context, coordinate coordinator) error {
 		return err
 	}
 	// The work is done: a late cancellation must not say otherwise.
-	return storage.WriteAll(context.WithoutCancel(ctx), r.rt.store, r.ResultKey(layout.ResultFile), result)
+	return storage.WriteAll(context.WithoutCancel(ctx), r.rt.store, r.ResultKey(layout.ResultFile), document.WithChecksum(result))
 }
 
 func (r *Run) finish(ctx context.Context, state job.State, cause error) error {

@@ -80,6 +80,7 @@ func New(config Config) http.Handler {
 	s.Resources = config.Resources.Interactive()
 	s.api.UseMiddleware(measured, s.dropNoParameter, s.admit)
 	s.collectionRoutes()
+	s.forgetRoute()
 	s.searchRoutes()
 	s.attachRoutes()
 	s.pairRoutes()

@@ -13,6 +13,7 @@ import (
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
 )
 
 const collectionPath = "/v1/collections/{name}"
@@ -31,8 +32,15 @@ func (s *server) collectionRoutes() {
 	route(s, huma.Operation{
 		OperationID: "delete-collection", Method: http.MethodDelete, Path: collectionPath, Tags: tags,
 		Summary: "Delete a collection and its index, but nothing in its source",
-	}, func(ctx context.Context, in *Named) (*struct{}, error) {
-		return nil, s.Resources.Indexes.Of(in.Name).Destroy(ctx)
+	}, func(ctx context.Context, in *struct {
+		Named
+		Results bool `query:"results" doc:"Also delete its jobs that have ended, with their results."`
+	}) (*struct{}, error) {
+		err := s.Resources.Indexes.Of(in.Name).Destroy(ctx)
+		if err == nil && in.Results {
+			_, err = s.Client.DeleteJobs(ctx, tasks.JobFilter{Collection: in.Name}, 0)
+		}
+		return nil, err
 	})
 	route(s, huma.Operation{
 		OperationID: "list-skipped", Method: http.MethodGet, Path: collectionPath + "/skipped", Tags: tags,

@@ -70,6 +70,37 @@ func (w *Writer) writeBackup(ctx context.Context, segment *Segment, above []Laye
 	return w.writeChecked(ctx, w.key(backupFolder, segment.Backup), values)
 }
 
+// checkBackups returns the keys of m's backups that are missing or, in a small index,
+// damaged, and has the next Publish write them again.
+func (w *Writer) checkBackups(ctx context.Context, m Manifest) (damaged []string, err error) {
+	if len(m.GivenColumns()) == 0 {
+		return nil, nil
+	}
+	objects, err := w.list(ctx, backupFolder)
+	if err != nil {
+		return nil, err
+	}
+	sound := map[string]bool{"": true}
+	small := m.Size() <= smallIndex
+	for _, object := range objects {
+		var err error
+		if small {
+			_, err = w.readChecked(ctx, w.key(backupFolder, object.Key))
+		}
+		if err != nil && !IsDamage(err) {
+			return nil, err
+		}
+		sound[object.Key] = err == nil
+	}
+	for _, segment := range slices.Concat(m.Layers...) {
+		if !sound[segment.Backup] {
+			damaged = append(damaged, w.key(backupFolder, segment.Backup))
+			m.dropBackup(segment.Backup)
+		}
+	}
+	return damaged, nil
+}
+
 // RestoreGiven returns m with the given values and columns that a repair has cost it.
 func (w *Writer) RestoreGiven(ctx context.Context, m Manifest) (Manifest, error) {
 	backups, err := w.list(ctx, backupFolder)

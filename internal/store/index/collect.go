@@ -127,7 +127,7 @@ func (w *Writer) sortGenerations(ctx context.Context, spare retention) (lasting,
 			return nil, nil, err
 		case err != nil:
 			expired = append(expired, manifest)
-		case i == 0, spare.pinned && pinned[object.Key], spare.recent && w.taken.Sub(manifests[i-1].Modified) < readerGrace:
+		case i == 0, spare.pinned && len(pinned[object.Key]) > 0, spare.recent && w.taken.Sub(manifests[i-1].Modified) < readerGrace:
 			lasting = append(lasting, manifest)
 		default:
 			expired = append(expired, manifest)

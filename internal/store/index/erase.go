@@ -41,11 +41,12 @@ func (w *Writer) erase(ctx context.Context, m Manifest, unwanted func(encodedEnt
 			return m, err
 		}
 		holders := cursor.holders
-		switch newest := cursor.entry(); {
-		case newest.state() == Removed:
-		case !unwanted(newest):
+		state := cursor.entry().state()
+		switch drop := unwanted(cursor.entry()); {
+		case state == Removed:
+		case !drop:
 			holders = holders[1:]
-		case newest.state() == Image:
+		case state == Image:
 			m.Images--
 		default:
 			m.Skipped--
@@ -96,22 +97,22 @@ func (x Index) Forgotten(ctx context.Context) (map[Digest]bool, error) {
 	return contents, err
 }
 
-// Forget erases some keys, and all others with the same content, from every generation,
-// pinned ones included, and lists that content as Forgotten. It returns, in order, the keys
-// that the index had. If it is cut short, calling it again finishes the work.
-func (w *Writer) Forget(ctx context.Context, keys []string) (erased []string, err error) {
+// Forget erases some keys, and all others with the same content, from every generation, and
+// lists that content as Forgotten. It returns, in order, the keys that the index had, and the
+// jobs whose pinned generations are gone. If it is cut short, calling it again finishes the work.
+func (w *Writer) Forget(ctx context.Context, keys []string) (erased, readers []string, err error) {
+	keys = slices.Sorted(slices.Values(keys))
 	current, err := w.Current(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := w.listAsForgotten(ctx, current, keys); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	contents, err := w.Forgotten(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	keys = slices.Sorted(slices.Values(keys))
 	next, err := w.erase(ctx, current.Next(""), func(entry encodedEntry) bool {
 		_, named := slices.BinarySearch(keys, string(entry.key()))
 		if !named && !contents[entry.digest()] {
@@ -120,21 +121,34 @@ func (w *Writer) Forget(ctx context.Context, keys []string) (erased []string, er
 		erased = append(erased, string(entry.key()))
 		return true
 	})
+	if err == nil && len(erased) > 0 {
+		next.Derived = slices.DeleteFunc(slices.Clone(next.Derived), func(d Derived) bool { return d.Layer == "" })
+		err = w.Publish(ctx, next)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if readers, err = w.readersOfOldGenerations(ctx); err != nil {
+		return nil, nil, err
+	}
+	return erased, readers, errors.Join(w.collect(ctx, retention{}, nil), w.eraseMemos(ctx, contents))
+}
+
+func (w *Writer) readersOfOldGenerations(ctx context.Context) (jobs []string, err error) {
+	latest, err := w.latestName(ctx)
 	if err != nil {
 		return nil, err
 	}
-	next.Derived = slices.DeleteFunc(slices.Clone(next.Derived), func(d Derived) bool { return d.Layer == "" })
-	if err := w.Publish(ctx, next); err != nil {
-		return nil, err
-	}
-	return erased, errors.Join(w.collect(ctx, retention{}, nil), w.eraseMemos(ctx, contents))
+	pinned, err := w.pinned(ctx)
+	delete(pinned, latest)
+	return slices.Concat(slices.Collect(maps.Values(pinned))...), err
 }
 
 // listAsForgotten lists the content that each key has, or had when it was removed.
 func (w *Writer) listAsForgotten(ctx context.Context, m Manifest, keys []string) error {
 	contents := map[Pair][]byte{}
 	cursor := w.Cursor(ctx, m.Layers)
-	for _, key := range slices.Sorted(slices.Values(keys)) {
+	for _, key := range keys {
 		if err := cursor.Seek(key); err != nil {
 			return err
 		}

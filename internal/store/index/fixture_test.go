@@ -3,6 +3,8 @@ package index_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,29 +14,35 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
-var rewrite = flag.Bool("rewrite-fixture", false, "store testdata/format-1 anew; never once it has been released")
+// go test ./internal/store/index -run EachFormat -rewrite-fixture
+var rewrite = flag.Bool("rewrite-fixture", false, "store the newest format's fixture anew; never once that has been released")
 
-const fixture = "testdata/format-1"
+func fixtureOf(format int) string { return filepath.Join("testdata", fmt.Sprint("format-", format)) }
 
 // recording is what the release that stored a fixture read from it.
 type recording struct {
-	Entries []index.Entry
-	Skips   []index.Skip
-	Answers map[string][]tasks.Match // by method and example
-	Copies  [][]string
+	Entries   []index.Entry
+	Skips     []index.Skip
+	Answers   map[string][]tasks.Match // by method and example
+	Copies    [][]string
+	Given     map[string]string `json:",omitempty"` // by column and key
+	Facts     []picture.Facts   `json:",omitempty"`
+	Forgotten []index.Digest    `json:",omitempty"`
 }
 
 func record(t *testing.T, folder string) recording {
-	store := t.TempDir() // a reader may write to its store
-	harness.Check(t, os.CopyFS(store, os.DirFS(filepath.Join(folder, "store"))))
+	store := copyOf(t, filepath.Join(folder, "store")) // a reader may write to its store
 	s, ctx := harness.Connect(t, harness.EmbeddedRedis(t), store), t.Context()
 	s.AddWorker(t)
 	x := s.Resources.Indexes.Of("c")
@@ -51,6 +59,10 @@ func record(t *testing.T, folder string) recording {
 		harness.Check(t, err)
 		r.Entries = append(r.Entries, entry)
 	}
+	r.Given, r.Facts = givenAndFacts(t, snapshot, r.Entries)
+	forgotten, err := x.Forgotten(ctx)
+	harness.Check(t, err)
+	r.Forgotten = slices.Collect(maps.Keys(forgotten))
 	r.Skips, err = x.Skips(ctx, "", 10)
 	harness.Check(t, err)
 	// The upload shows whether a new signature still goes with the stored ones.
@@ -69,15 +81,46 @@ func record(t *testing.T, folder string) recording {
 	return r
 }
 
-// storeFixture makes two layers: the newer has an addition and a removal.
-func storeFixture(t *testing.T) {
-	s, source := harness.Start(t), harness.Pictures(t, 8)
+func givenAndFacts(t *testing.T, snapshot *index.Snapshot, entries []index.Entry) (given map[string]string, all []picture.Facts) {
+	for row, entry := range entries {
+		stored, err := snapshot.Signature(t.Context(), measure.Facts, row)
+		harness.Check(t, err)
+		if facts, ok := measure.ReadFacts(stored); ok {
+			all = append(all, facts)
+		}
+		for _, column := range snapshot.GivenColumns() {
+			value, err := snapshot.Signature(t.Context(), column, row)
+			harness.Check(t, err)
+			if given == nil {
+				given = map[string]string{}
+			}
+			given[column.Method+" of "+entry.Key] = fmt.Sprintf("%x", value)
+		}
+	}
+	return given, all
+}
+
+func fixtureSource(t *testing.T) string {
+	source := harness.Pictures(t, 8)
 	harness.Write(t, source, "notes.txt", []byte("no image"))
-	s.Index(t, "c", tasks.IndexRequest{Source: source, Methods: []string{"all"}, Params: tasks.Params{"fusion.dimensions": "64"}})
+	return source
+}
+
+func changeFixtureSource(t *testing.T, source string) {
 	harness.Write(t, source, "copy é.jpg", harness.Picture(2))
 	harness.Check(t, os.Remove(filepath.Join(source, harness.Key(5))))
-	s.Index(t, "c", tasks.IndexRequest{})
+}
 
+// storeFixture makes two layers: the newer has an addition and a removal.
+func storeFixture(t *testing.T, fixture string) {
+	s, source := harness.Start(t), fixtureSource(t)
+	harness.Write(t, source, "forgotten.jpg", harness.Picture(20))
+	harness.Write(t, source, "more.jpg", harness.Picture(21))
+	s.Index(t, "c", tasks.IndexRequest{Source: source, Methods: []string{"fusion", "cch"}, Params: tasks.Params{"fusion.dimensions": "64"}})
+	_, err := s.Client.Forget(t.Context(), "c", "forgotten.jpg")
+	harness.Check(t, err)
+	changeFixtureSource(t, source)
+	s.Index(t, "c", tasks.IndexRequest{})
 	harness.Check(t, os.RemoveAll(fixture))
 	copyStore(t, s.Resources, filepath.Join(fixture, "store"))
 	harness.Write(t, fixture, "query.jpg", harness.Picture(11))
@@ -97,10 +140,16 @@ func copyStore(t *testing.T, resources *process.Resources, folder string) {
 	}
 }
 
-func TestTheFirstFormatGivesItsRecordedAnswers(t *testing.T) {
+func TestEachFormatGivesItsRecordedAnswers(t *testing.T) {
 	if *rewrite {
-		storeFixture(t)
+		storeFixture(t, fixtureOf(document.Format))
 	}
+	for format := 1; format <= document.Format; format++ {
+		t.Run(fmt.Sprint(format), func(t *testing.T) { wantAsRecorded(t, fixtureOf(format)) })
+	}
+}
+
+func wantAsRecorded(t *testing.T, fixture string) {
 	var want recording
 	recorded, err := os.ReadFile(filepath.Join(fixture, "recording.json"))
 	harness.Check(t, err)
@@ -118,7 +167,8 @@ func TestTheFirstFormatGivesItsRecordedAnswers(t *testing.T) {
 			t.Errorf("%s gave\n%v\nand it was recorded as\n%v", name, got.Answers[name], matches)
 		}
 	}
-	if got.Answers, want.Answers = nil, nil; !reflect.DeepEqual(got, want) {
+	got.Answers, want.Answers = nil, nil
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("the index holds\n%+v\nand it was recorded as\n%+v", got, want)
 	}
 }

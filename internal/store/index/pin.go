@@ -35,14 +35,14 @@ func (x Index) Pin(ctx context.Context, job string) (*Snapshot, error) {
 // Unpin lets go of a job's generation. If it fails, the pin expires by itself.
 func (x Index) Unpin(ctx context.Context, job string) { _ = x.store.Delete(ctx, x.key(pinFolder, job)) }
 
-// pinned names the manifests that jobs hold, and deletes the pins of jobs that are
+// pinned returns the jobs that hold each manifest, and deletes the pins of jobs that are
 // gone or long silent.
-func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
+func (w *Writer) pinned(ctx context.Context) (map[string][]string, error) {
 	pins, err := w.list(ctx, pinFolder)
 	if err != nil {
 		return nil, err
 	}
-	names := map[string]bool{}
+	names := map[string][]string{}
 	for _, object := range pins {
 		record, err := w.store.Stat(ctx, layout.RecordKey(object.Key))
 		if errors.Is(err, storage.ErrNotFound) || (err == nil && w.taken.Sub(record.Modified) > resumeTime) {
@@ -53,7 +53,7 @@ func (w *Writer) pinned(ctx context.Context) (map[string]bool, error) {
 		if err != nil && !errors.Is(err, storage.ErrNotFound) && !IsDamage(err) {
 			return nil, err
 		}
-		names[held.Manifest] = true
+		names[held.Manifest] = append(names[held.Manifest], object.Key)
 	}
 	return names, nil
 }

@@ -60,7 +60,9 @@ func (w *Writer) Base(ctx context.Context) (base Manifest, damaged []string, err
 	for _, sum := range slices.Sorted(maps.Keys(unsound)) {
 		damaged = append(damaged, w.key(dataFolder, sum))
 	}
-	return base.without(func(ref Ref) bool { return unsound[ref.SHA256] }), damaged, nil
+	base = base.without(func(ref Ref) bool { return unsound[ref.SHA256] })
+	backups, err := w.checkBackups(ctx, base)
+	return base, append(damaged, backups...), err
 }
 
 // without leaves out what depends on unsound objects. A segment loses only the columns that are.

@@ -2,7 +2,11 @@ package index
 
 import (
 	"context"
+	"errors"
 	"strings"
+
+	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/store/document"
 )
 
 const settingsFolder = "settings/"
@@ -20,3 +24,20 @@ func (x Index) LockSettings(ctx context.Context) (unlock func(), err error) {
 
 // SettingsCopyKey is where a second copy of the collection's definition is kept, to repair it from.
 func (x Index) SettingsCopyKey() string { return x.key(settingsFolder, "copy.json") }
+
+// ForgetLabels takes some keys out of the labels in both copies of the definition.
+func (x Index) ForgetLabels(ctx context.Context, keys []string) error {
+	unlock, err := x.LockSettings(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	settings, err := collection.Load(ctx, x.store, x.collection)
+	if err != nil || settings.Labels == nil {
+		return err
+	}
+	for _, key := range keys {
+		delete(settings.Labels.ByKey, key)
+	}
+	return errors.Join(document.Write(ctx, x.store, x.SettingsCopyKey(), settings), settings.Save(ctx, x.store))
+}

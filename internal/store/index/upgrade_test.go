@@ -1,0 +1,135 @@
+package index_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/storage"
+	"github.com/nearset-search/nearset/tasks"
+)
+
+// recordingStore copies its folder before each change to an index: to what a kill would leave.
+type recordingStore struct {
+	storage.Bucket
+	t      *testing.T
+	mu     sync.Mutex
+	states []string
+}
+
+func (r *recordingStore) change(key string, change func() error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if strings.HasPrefix(key, "indexes/") && !strings.Contains(key, "/locks/") {
+		state := copyOf(r.t, r.Location().Path)
+		if err := os.RemoveAll(filepath.Join(state, "indexes", "c", "locks")); err != nil { // as if they had gone stale
+			return err
+		}
+		r.states = append(r.states, state)
+	}
+	return change()
+}
+
+func (r *recordingStore) Put(ctx context.Context, key string, content io.ReadSeeker, size int64) error {
+	return r.change(key, func() error { return r.Bucket.Put(ctx, key, content, size) })
+}
+
+func (r *recordingStore) Delete(ctx context.Context, key string) error {
+	return r.change(key, func() error { return r.Bucket.Delete(ctx, key) })
+}
+
+func copyOf(t *testing.T, folder string) string {
+	clone := t.TempDir()
+	if err := os.CopyFS(clone, os.DirFS(folder)); err != nil {
+		t.Error(err)
+	}
+	return clone
+}
+
+// signatures returns every value of an index, by column and key.
+func signatures(t *testing.T, store string) (*index.Snapshot, map[[2]string][]byte) {
+	resources, err := process.Open(t.Context(), store, 1, process.DefaultMemory)
+	harness.Check(t, err)
+	snapshot, err := resources.Indexes.Of("c").Snapshot(t.Context())
+	harness.Check(t, err)
+	keys, err := snapshot.Keys(t.Context(), 0, snapshot.Len())
+	harness.Check(t, err)
+	values := map[[2]string][]byte{}
+	for _, column := range snapshot.Columns {
+		for span, err := range snapshot.Signatures(t.Context(), column, 0, len(keys)) {
+			harness.Check(t, err)
+			for i := range span.Len() {
+				values[[2]string{column.ID, keys[span.First+i]}] = span.At(i)
+			}
+		}
+	}
+	return snapshot, values
+}
+
+func TestAnUpgradeKeepsEverySignatureWhereverItIsKilled(t *testing.T) {
+	source, store := fixtureSource(t), copyOf(t, filepath.Join(fixtureOf(1), "store"))
+	changeFixtureSource(t, source)
+	old, before := signatures(t, store)
+
+	// A method whose revision has gone up since is signed again, as after any update of nearset.
+	lasting := map[string]bool{}
+	for _, column := range old.Columns {
+		definition, err := registry.Find(column.Method)
+		lasting[column.ID] = err == nil && definition.Revision == column.Revision
+	}
+	wantKept := func(store string) *index.Snapshot {
+		t.Helper()
+		snapshot, after := signatures(t, store)
+		for cell, value := range before {
+			if lasting[cell[0]] && !bytes.Equal(after[cell], value) {
+				t.Fatalf("generation %d has lost the signature %v", snapshot.Generation, cell)
+			}
+		}
+		return snapshot
+	}
+
+	s := harness.Connect(t, harness.EmbeddedRedis(t), store)
+	recorder := &recordingStore{Bucket: s.Resources.Store, t: t}
+	s.Resources.Store = recorder
+	stop := s.AddWorker(t)
+	s.Index(t, "c", tasks.IndexRequest{Source: source})
+	stop()
+	_, upgraded := signatures(t, store)
+
+	const resumed = 4
+	for i, state := range append(recorder.states, store) {
+		wantKept(state)
+		if i%(len(recorder.states)/resumed) != 0 {
+			continue
+		}
+		s := harness.Connect(t, harness.EmbeddedRedis(t), state)
+		stop := s.AddWorker(t)
+		s.Index(t, "c", tasks.IndexRequest{Source: source})
+		stop()
+		snapshot := wantKept(state)
+		if _, got := signatures(t, state); snapshot.Format != 2 || !maps.EqualFunc(got, upgraded, bytes.Equal) {
+			t.Fatalf("an upgrade that was killed before write %d ended otherwise", i)
+		}
+	}
+
+	snapshot, ids := wantKept(store), map[index.ID]bool{0: true}
+	for entry, err := range snapshot.Entries(t.Context(), 0, snapshot.Len()) {
+		harness.Check(t, err)
+		facts, _ := measure.ReadFacts(upgraded[[2]string{measure.Facts.ID, entry.Key}])
+		if ids[entry.ID] || entry.Modified.IsZero() || facts.Frames != 1 {
+			t.Errorf("the upgrade gave %+v with %+v", entry, facts)
+		}
+		ids[entry.ID] = true
+	}
+}
