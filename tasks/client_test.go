@@ -21,7 +21,7 @@ func TestRequestsPastALimitAreRefused(t *testing.T) {
 		"1 to 10000":     tasks.QueryRequest{Queries: make([]tasks.Query, tasks.MaxQueries+1)},
 		"k must be":      tasks.QueryRequest{Queries: []tasks.Query{{Example: key, K: tasks.MaxK + 1}}},
 		"at most 32":     tasks.QueryRequest{Queries: []tasks.Query{{Example: key, Like: make([]tasks.Example, tasks.MaxExamples)}}},
-		"image or a key": tasks.QueryRequest{Queries: []tasks.Query{{Unlike: []tasks.Example{key}}}},
+		"needs an image": tasks.QueryRequest{Queries: []tasks.Query{{Unlike: []tasks.Example{key}}}},
 	} {
 		if _, err := s.Client.Enqueue(t.Context(), "c", request); !errors.Is(err, tasks.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)
