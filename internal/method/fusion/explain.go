@@ -39,10 +39,10 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 		x, y := part(a, i), part(b, i)
 		// Colour that is switched off implies no features.
 		if lengths := floats.Norm(x, 2) * floats.Norm(y, 2); lengths > 0 {
-			e.Parts = append(e.Parts, method.Part{Name: kind.name, Score: chance(floats.Dot(x, y) / lengths)})
+			e.Parts = append(e.Parts, method.Part{Name: kind.name, Score: float32(chance(floats.Dot(x, y) / lengths))})
 		}
 	}
-	e.Parts = append(e.Parts, method.Part{Name: "shape", Score: chance(outlineCosine(s.stored, o.stored))})
+	e.Parts = append(e.Parts, method.Part{Name: "shape", Score: float32(chance(outlineCosine(s.stored, o.stored)))})
 	best := slices.MaxFunc(e.Parts, func(p, q method.Part) int { return cmp.Compare(p.Score, q.Score) })
 	e.Summary = fmt.Sprintf("Set against the rest of the collection, these two pictures come closest in %s.", best.Name)
 	return e

@@ -1,6 +1,9 @@
 package fusion
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 const (
 	// A rough similarity above usualSupport raises a score's odds, and one below
@@ -8,8 +11,12 @@ const (
 	supportGain, usualSupport = 3.0, 0.35
 
 	// Outlines count once they are closer than this, which those of different
-	// pictures hardly ever are.
+	// pictures hardly ever are, unless they are products shot alike.
 	copyDistance = 0.08
+
+	// Shrinking or compressing a picture moves its look far more than its outline. These
+	// weigh the two distances in that from being the same picture.
+	lookWeight, outlineWeight = 0.03, 1.5
 )
 
 // Rerank implements method.Reranker. Shared neighbours move the odds of each
@@ -21,28 +28,36 @@ func (f *fusion) Rerank(query []byte, pool [][]byte) []float32 {
 	query = f.Whole(query)
 	// A pool too small for whole neighbourhoods is weaker evidence.
 	gain := f.rerank * supportGain * min(1, float64(len(pool))/float64(4*f.Neighbours))
-	floor := f.directScore(query, f.Whole(pool[len(pool)-1]))
+	last := f.Whole(pool[len(pool)-1])
+	floorLikeness, floor := f.likeness(cosineOf(query, last)), f.directScore(query, last)
 	scores := f.Similarities(query, pool)
 	for i, member := range pool {
 		member = f.Whole(member)
-		direct, support := f.directScore(query, member), gain*(float64(scores[i])-usualSupport)
+		if bytes.Equal(query, member) {
+			scores[i] = 1
+			continue
+		}
+		cosine, outline := cosineOf(query, member), outlineCosine(query, member)
+		direct, support := f.likeness(cosine), gain*(float64(scores[i])-usualSupport)
 		// Even a query like nothing else has neighbours, so they can only confirm a likeness.
-		support = min(support, support*float64(min(1, 2*direct)))
-		closeness := max(1, copyDistance/(1.003-outlineCosine(query, member)))
-		scores[i] = withOdds(direct, math.Exp(support)*closeness*closeness*closeness, floor)
+		support = min(support, support*min(1, 2*direct))
+		closeness := max(1, copyDistance/(1.003-outline))
+		likeness := withOdds(direct, math.Exp(support)*closeness*closeness*closeness, floorLikeness)
+		distance := min(1-cosine, float64(lookWeight*(1-cosine))+float64(outlineWeight*(1-outline)))
+		scores[i] = max(floor, scoreOf(likeness, distance))
 	}
 	return scores
 }
 
-// withOdds multiplies the odds of a score. It falls towards floor, and not past it.
-func withOdds(score float32, factor float64, floor float32) float32 {
-	if score >= nearlyOne || (factor < 1 && score <= floor) {
-		return score
+// withOdds multiplies the odds of a likeness. It falls towards floor, and not past it.
+func withOdds(likeness, factor, floor float64) float64 {
+	if likeness >= nearlyOne || (factor < 1 && likeness <= floor) {
+		return likeness
 	}
 	base := 0.0
 	if factor < 1 {
-		base = float64(floor)
+		base = floor
 	}
-	above, below := float64(factor*(float64(score)-base)), nearlyOne-float64(score)
-	return max(floor, float32(base+(nearlyOne-base)*above/(above+below)))
+	above, below := float64(factor*(likeness-base)), nearlyOne-likeness
+	return base + (nearlyOne-base)*above/(above+below)
 }
