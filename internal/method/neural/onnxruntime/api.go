@@ -78,7 +78,7 @@ var load = sync.OnceValues(func() (*api, error) {
 			return loaded, nil
 		}
 		if errors.Is(err, errStaticBuild) {
-			return nil, problem.Conflict("this method needs ONNX Runtime, and %w; use a build without the tag noonnx", err)
+			return nil, problem.Conflict("this method needs ONNX Runtime, and %w; use a build without the tag static", err)
 		}
 		if _, statErr := os.Stat(library); statErr == nil || os.Getenv(libraryVariable) != "" {
 			cause = err.Error()

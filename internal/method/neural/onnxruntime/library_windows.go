@@ -1,4 +1,4 @@
-//go:build (amd64 || arm64) && !noonnx
+//go:build (amd64 || arm64) && !static
 
 package onnxruntime
 
