@@ -3,7 +3,6 @@ package reindex
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
@@ -14,16 +13,6 @@ import (
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
-
-// errOutgrown ends a pass that has found too many new keys for a model.
-var errOutgrown = errors.New("the collection has outgrown a model")
-
-// outgrows reports whether a model should be fitted again after added more keys:
-// each time the collection doubles, until its sample is drawn from a large one.
-func outgrows(model *index.Model, added int) bool {
-	const few, large = 20, 100_000
-	return model.FittedOn < large && model.Added+added >= max(model.FittedOn, few)
-}
 
 // columns returns what the next generation must hold, fitting the models that
 // base lacks, and names their methods.
@@ -41,13 +30,14 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 				return nil, nil, err
 			}
 		}
-		if definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || slices.Contains(j.outgrown, name)) {
-			unfitted, fitted = append(unfitted, len(columns)), append(fitted, name)
+		if definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || (old.Model.Outgrown && j.replacesModels())) {
+			unfitted = append(unfitted, len(columns))
+			fitted = append(fitted, name)
 		}
 		columns = append(columns, column)
 	}
 	if len(unfitted) > 0 {
-		err = j.fitModels(ctx, columns, unfitted)
+		err = j.fitModels(ctx, base, columns, unfitted)
 	}
 	return columns, fitted, err
 }
@@ -69,8 +59,7 @@ func (j *job) labelSum(definition method.Definition) string {
 }
 
 // fitModels replaces the chosen columns by ones with new models.
-func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []int) error {
-	j.run.Begin("listing", 0)
+func (j *job) fitModels(ctx context.Context, base index.Manifest, columns []index.Column, chosen []int) error {
 	definitions, samplers := make([]method.Definition, len(chosen)), make([]*sampler, len(chosen))
 	for i, c := range chosen {
 		definitions[i], _ = registry.Find(columns[c].Method)
@@ -79,16 +68,14 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 			samplers[i].labels = (*tasks.Labels)(j.collection.Labels)
 		}
 	}
-	objects := 0
-	for object, err := range j.listing.all(ctx, true) {
-		if err != nil {
-			return err
-		}
-		for _, s := range samplers {
-			s.offer(object)
-		}
-		objects++
-		j.run.Expect(int64(objects))
+	var err error
+	if j.refitting != nil {
+		err = j.offerIndexed(ctx, base, samplers)
+	} else {
+		err = j.offerListed(ctx, samplers)
+	}
+	if err != nil {
+		return err
 	}
 
 	j.run.Begin("fitting", int64(len(chosen)))
@@ -100,9 +87,9 @@ func (j *job) fitModels(ctx context.Context, columns []index.Column, chosen []in
 		definition, params := definitions[i], columns[c].Params
 		input := fitInput{Collection: j.collection.Name, Source: j.collection.Source, Method: definition.Name, Revision: definition.Revision, Params: params}
 		input.Sample, input.Labels = samplers[i].sample()
-		err := runner.Spawn(ctx, group, fitPart, input, func(model index.Ref) error {
-			columns[c] = measure.NewColumn(definition, params, &index.Model{Ref: model, Labels: j.labelSum(definition), FittedOn: objects})
-			j.written = append(j.written, model)
+		err := runner.Spawn(ctx, group, fitPart, input, func(output fitOutput) error {
+			columns[c] = measure.NewColumn(definition, params, &index.Model{Ref: output.Model, Labels: j.labelSum(definition), Sampled: output.Images})
+			j.written = append(j.written, output.Model)
 			j.run.Advance(1)
 			return nil
 		})

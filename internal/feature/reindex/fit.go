@@ -1,6 +1,7 @@
 package reindex
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -14,7 +15,7 @@ import (
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-const fitPart runner.PartType[fitInput, index.Ref] = "nearset:index:fit"
+const fitPart runner.PartType[fitInput, fitOutput] = "nearset:index:fit"
 
 type fitInput struct {
 	Collection string          `json:"collection"`
@@ -26,63 +27,102 @@ type fitInput struct {
 	Labels     []string        `json:"labels,omitempty"`
 }
 
+type fitOutput struct {
+	Model  index.Ref `json:"model"`
+	Images int       `json:"images"` // the distinct ones in the sample
+}
+
 var errNoPictures = errors.New("the sample holds no image")
 
-func (h handlers) fit(ctx context.Context, input fitInput) (index.Ref, error) {
+func (h handlers) fit(ctx context.Context, input fitInput) (fitOutput, error) {
 	definition, params, err := registry.Resolve(input.Method, input.Params)
 	if err != nil {
-		return index.Ref{}, err
+		return fitOutput{}, err
 	}
 	if definition.Revision != input.Revision {
-		return index.Ref{}, problem.Conflict("the job has revision %d of %s, and a worker has revision %d; run one version of nearset everywhere",
+		return fitOutput{}, problem.Conflict("the job has revision %d of %s, and a worker has revision %d; run one version of nearset everywhere",
 			input.Revision, input.Method, definition.Revision)
 	}
 	images, err := h.Loader.Open(ctx, input.Source)
 	if err != nil {
-		return index.Ref{}, err
+		return fitOutput{}, err
 	}
-	var model []byte
-	if err = errNoPictures; len(input.Sample) > 0 {
-		model, err = definition.Fit(ctx, fetchedSample{input, images, h.Loader, picture.Longer(definition.Side)}, params)
-	}
+	sample := &fetchedSample{input: input, images: images, loader: h.Loader, scale: picture.Longer(definition.Side)}
+	model, err := definition.Fit(ctx, sample, params)
 	if errors.Is(err, errNoPictures) {
 		model, err = registry.GenericModel(ctx, definition, params)
 	}
 	if err != nil {
-		return index.Ref{}, err
+		return fitOutput{}, err
 	}
-	return h.Indexes.Of(input.Collection).WriteData(ctx, model)
+	ref, err := h.Indexes.Of(input.Collection).WriteData(ctx, model)
+	return fitOutput{Model: ref, Images: sample.distinct}, err
 }
 
-// fetchedSample is a method.Sample of a source.
+// fetchedSample is a method.Sample of a source. The slot of a copy of an earlier one is empty.
 type fetchedSample struct {
 	input  fitInput
 	images source.Source
 	loader *source.Loader
 	scale  picture.Scale
+
+	distinct int // set by Each
 }
 
-func (s fetchedSample) Len() int         { return len(s.input.Sample) }
-func (s fetchedSample) Labels() []string { return s.input.Labels }
+func (s *fetchedSample) Len() int         { return len(s.input.Sample) }
+func (s *fetchedSample) Labels() []string { return s.input.Labels }
 
-func (s fetchedSample) Each(ctx context.Context, visit func(slot int, pic *picture.Picture)) error {
-	var visited atomic.Bool
+func (s *fetchedSample) Each(ctx context.Context, visit func(slot int, pic *picture.Picture)) error {
+	var visited atomic.Int64
+	copies := newCopyFilter(s.Len())
 	err := s.images.Each(ctx, s.Len(), func(ctx context.Context, slot int) error {
 		image, err := s.images.Sample(ctx, s.input.Sample[slot], []picture.Scale{s.scale})
-		if err == nil {
+		if copies.isFirst(ctx, slot, image) {
 			_, err = source.Isolate(ctx, s.loader, 0, func() (struct{}, error) {
 				visit(slot, image.Pictures[s.scale])
-				visited.Store(true)
+				visited.Add(1)
 				return struct{}{}, nil
 			})
 		}
 		if _, unusable := errors.AsType[*source.Unusable](err); unusable {
 			return nil
 		}
-		return err
+		return cmp.Or(err, ctx.Err())
 	})
-	if err == nil && !visited.Load() {
+	s.distinct = int(visited.Load())
+	if err == nil && s.distinct == 0 {
 		return errNoPictures
 	}
 	return err
+}
+
+// copyFilter lets slots take turns, so that the same one of several copies is the first
+// whichever is downloaded first.
+type copyFilter struct {
+	turns []chan struct{}
+	seen  map[index.Digest]bool
+}
+
+func newCopyFilter(slots int) copyFilter {
+	f := copyFilter{turns: make([]chan struct{}, slots+1), seen: map[index.Digest]bool{}}
+	for slot := range f.turns {
+		f.turns[slot] = make(chan struct{})
+	}
+	close(f.turns[0])
+	return f
+}
+
+// isFirst waits for all earlier slots. Each must call it, with nil if it has no image.
+func (f copyFilter) isFirst(ctx context.Context, slot int, image *source.Image) bool {
+	select {
+	case <-f.turns[slot]:
+	case <-ctx.Done():
+		return false
+	}
+	defer close(f.turns[slot+1])
+	if image == nil || f.seen[image.Digest] {
+		return false
+	}
+	f.seen[image.Digest] = true
+	return true
 }

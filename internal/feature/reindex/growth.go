@@ -1,47 +1,112 @@
 package reindex
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/tasks"
 )
 
-// inherited returns the model of a column if an earlier job fitted it.
-func (u *update) inherited(column index.Column) *index.Model {
-	if old, _ := u.base.Column(column.Method); old.Model != column.Model {
-		return nil
-	}
-	return column.Model
-}
+// Whether a fitted model still suits its collection is judged by distinct images, which
+// are known only once they are indexed. So a job publishes what has changed first, and
+// then refits in a second generation, which takes over every other method's signatures.
 
-func (u *update) outgrowsModel() (outgrown bool) {
-	if u.job.keepModels {
-		return false
-	}
-	for _, column := range u.columns {
-		if model := u.inherited(column); model != nil && outgrows(model, u.newKeys) {
-			u.job.outgrown, outgrown = append(u.job.outgrown, column.Method), true
-		}
-	}
-	return outgrown
-}
+const (
+	// fewImages are too few to refit for.
+	fewImages = 20
 
-// agedColumns returns the columns with the new keys counted against their models.
-func (u *update) agedColumns() []index.Column {
-	columns := slices.Clone(u.columns)
-	for c, column := range columns {
-		if model := u.inherited(column); model != nil {
-			columns[c].Model = new(*model)
-			columns[c].Model.Added += u.newKeys
-			if u.job.keepModels && outgrows(columns[c].Model, 0) { // try again when it has doubled once more
-				columns[c].Model.FittedOn += columns[c].Model.Added
-				columns[c].Model.Added = 0
-			}
-		}
-	}
-	return columns
-}
+	// A model that was fitted on largeCollection images gains little from a doubling, at a high
+	// cost. It is kept until those are a tenth of the collection, or mostly gone.
+	largeCollection = 100_000
+
+	// A census is taken after one change for every censusInterval images.
+	censusInterval = 8
+)
 
 // errUnread ends a refit that nobody asked for, and that would cost an image its signature.
 var errUnread = errors.New("an indexed image cannot be read for a new model")
+
+// refit replaces the models that the job's first generation has outgrown.
+func (j *job) refit(ctx context.Context, first tasks.IndexResult) (tasks.IndexResult, error) {
+	j.refitting = &first
+	j.request.Full = false
+	return j.complete(ctx)
+}
+
+// reported returns the job's result, given that of its latest generation.
+func (j *job) reported(latest tasks.IndexResult) tasks.IndexResult {
+	if j.refitting == nil {
+		return latest
+	}
+	result := *j.refitting
+	result.Fitted = slices.Clone(result.Fitted)
+	for _, name := range latest.Fitted {
+		if !slices.Contains(result.Fitted, name) {
+			result.Fitted = append(result.Fitted, name)
+		}
+	}
+	return result
+}
+
+// replacesModels reports whether the outgrown models are being fitted again.
+func (j *job) replacesModels() bool { return j.refitting != nil && !j.keepModels }
+
+// agedColumns returns the columns of the next generation, with its changes counted
+// against their fitted models.
+func (u *update) agedColumns(ctx context.Context, next index.Manifest) ([]index.Column, error) {
+	var taken *census
+	columns := slices.Clone(u.columns)
+	for c, column := range columns {
+		definition, _ := registry.Find(column.Method)
+		if definition.Fit == nil || column.Model == nil {
+			continue
+		}
+		model := new(*column.Model)
+		columns[c].Model = model
+		model.Changes += u.result.Indexed + u.result.Removed
+		isNew := model.NewFrom == 0 || u.job.keepModels
+		if isNew || model.Changes > model.FittedOn/censusInterval {
+			if taken == nil {
+				var err error
+				if taken, err = takeCensus(u.job.writer.Cursor(ctx, next.Layers)); err != nil {
+					return nil, err
+				}
+			}
+			if isNew {
+				isPoor := u.job.refitting == nil && hasPoorSample(*model, taken.count(), definition.SampleSize)
+				*model = index.Model{Ref: model.Ref, Labels: model.Labels, FittedOn: taken.count(), NewFrom: next.NextID(), Outgrown: isPoor}
+			} else {
+				model.Changes = 0
+				model.Outgrown = model.Outgrown || hasChanged(*model, taken)
+			}
+		}
+		u.job.outgrown = u.job.outgrown || model.Outgrown
+	}
+	return columns, nil
+}
+
+// hasPoorSample reports whether copies, or files that are no images, took most of the
+// places in a model's sample.
+func hasPoorSample(model index.Model, images, sampleSize int) bool {
+	sampled := model.Sampled
+	if sampled == 0 && model.FittedOn > 0 {
+		// Format 1 counted objects. Its sample took those with images' names first, hence the 2.
+		sampled = 2 * min(sampleSize, model.FittedOn) * max(0, images-model.Added) / model.FittedOn
+	}
+	return min(images, sampleSize)-sampled >= max(sampled, fewImages)
+}
+
+// hasChanged reports whether half of the images are new to a model, or most of those
+// that it knew are gone.
+func hasChanged(model index.Model, now *census) bool {
+	known := now.countBelow(model.NewFrom)
+	enoughNew := known
+	if known >= largeCollection {
+		enoughNew = 9 * known
+	}
+	added, gone := now.count()-known, model.FittedOn-known
+	return added >= max(enoughNew, fewImages) || gone >= max(2*known, fewImages)
+}

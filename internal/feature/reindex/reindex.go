@@ -42,9 +42,10 @@ type job struct {
 	source     source.Source
 	listing    *listing
 
-	outgrown   []string    // the methods that were found to need a new model
-	keepModels bool        // even so, since an image cannot be read for a new one
-	written    []index.Ref // all the data that the job's parts wrote
+	outgrown   bool               // the newest generation needs a new model
+	refitting  *tasks.IndexResult // what the job did before it began to replace such models
+	keepModels bool               // even so, since an image cannot be read for a new one
+	written    []index.Ref        // all the data that the job's parts wrote
 }
 
 func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
@@ -61,12 +62,19 @@ func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks
 	}
 	j.listing = &listing{source: j.source}
 
+	result, err := j.complete(ctx)
+	if err != nil || !j.outgrown {
+		return result, err
+	}
+	return j.refit(ctx, result)
+}
+
+// complete makes attempts until the next generation is published.
+func (j *job) complete(ctx context.Context) (tasks.IndexResult, error) {
 	for damages := 0; ; {
 		result, err := j.attempt(ctx)
 		switch {
-		case errors.Is(err, errOutgrown):
 		case errors.Is(err, errUnread):
-			j.outgrown = nil
 			j.keepModels = true
 		case index.IsDamage(err) && damages < 3:
 			// The next attempt leaves the object out, and no receipt may bring it back.
@@ -91,7 +99,7 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	if err != nil {
 		return result, err
 	}
-	if base.Job == j.run.ID && len(damaged) == 0 {
+	if base.Job == j.run.ID && j.refitting == nil && len(damaged) == 0 {
 		j.collectGarbage(ctx, false)
 		err := json.Unmarshal(base.Result, &result)
 		return result, err
@@ -104,8 +112,10 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	next := base.Next(j.run.ID)
 	next.Source = j.collection.Source
 	next.Images, next.Skipped = update.images, update.skipped
-	next.Columns = update.agedColumns()
 	if next.Layers, err = j.compact(ctx, update); err != nil {
+		return result, err
+	}
+	if next.Columns, err = update.agedColumns(ctx, next); err != nil {
 		return result, err
 	}
 	if len(damaged) > 0 || base.Generation == 0 { // the manifests may be what was lost
@@ -121,8 +131,8 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 		}
 	}
 
-	result = update.result
-	result.Repaired = damaged
+	result = j.reported(update.result)
+	result.Repaired = append(result.Repaired, damaged...)
 	result.Generation = base.Generation
 	if len(damaged) > 0 || len(update.fresh) > 0 || erase || !describesAlike(base, next) {
 		j.run.Phase("publishing")

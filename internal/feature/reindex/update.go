@@ -26,7 +26,6 @@ type update struct {
 	held      []*change // until the listing has ended: out of order, or perhaps moved
 	gone      []*stored // in key order
 	sizes     sizeFilter
-	newKeys   int
 	resized   int // images whose keys now have files of another size
 	forgotten int // contents that may not be indexed
 
@@ -249,7 +248,7 @@ func (u *update) consider(ctx context.Context, listed change, inOrder bool) (err
 		u.held = append(u.held, new(listed))
 		return nil
 	}
-	return u.submit(ctx, listed)
+	return u.batches.add(ctx, listed)
 }
 
 func (u *update) lacksAColumn(old stored) bool {
@@ -267,20 +266,9 @@ func (u *update) countAsItIs(old stored) {
 	}
 }
 
-// submit has a row made. A move is not growth.
-func (u *update) submit(ctx context.Context, listed change) error {
-	if listed.before.State == index.Removed && listed.movedFrom == nil {
-		u.newKeys++
-		if u.outgrowsModel() {
-			return errOutgrown
-		}
-	}
-	return u.batches.add(ctx, listed)
-}
-
 // count takes in what a part has done.
 func (u *update) count(outcomes map[outcome]int) error {
-	if outcomes[unread] > 0 && len(u.job.outgrown) > 0 {
+	if outcomes[unread] > 0 && u.job.replacesModels() {
 		return errUnread
 	}
 	u.result.Indexed += outcomes[indexed]
@@ -306,7 +294,7 @@ func (u *update) finish(ctx context.Context) error {
 		return err
 	}
 	for _, listed := range u.held {
-		if err := u.submit(ctx, *listed); err != nil {
+		if err := u.batches.add(ctx, *listed); err != nil {
 			return err
 		}
 	}
@@ -314,7 +302,6 @@ func (u *update) finish(ctx context.Context) error {
 		return err
 	}
 	u.result.Excluded += u.refused
-	u.newKeys = max(0, u.newKeys-u.refused)
 	u.images += u.result.Indexed + u.result.Unchanged + u.result.Moved
 	u.skipped += u.result.Skipped
 	return u.writeRemovals(ctx)

@@ -18,9 +18,14 @@ type Column struct {
 // Model is what a method has learnt from the collection.
 type Model struct {
 	Ref
-	Labels   string `json:"labels,omitempty"` // the checksum of the labels it was fitted with
-	FittedOn int    `json:"fitted_on"`        // the objects in the source at that time
-	Added    int    `json:"added,omitempty"`  // the keys that have been added since
+	Labels   string `json:"labels,omitempty"`   // the checksum of the labels it was fitted with
+	FittedOn int    `json:"fitted_on"`          // the distinct images at that time; in format 1, the objects
+	NewFrom  ID     `json:"new_from,omitempty"` // the lowest ID of the images that came later
+	Changes  int    `json:"changes,omitempty"`  // the images signed or removed since they were last counted
+	Outgrown bool   `json:"outgrown,omitempty"` // it is due to be fitted again
+
+	Added   int `json:"added,omitempty"` // only in format 1: the keys that have been added since
+	Sampled int `json:"-"`               // the distinct images in its sample, known only to the job that fitted it
 }
 
 // Equal reports whether two columns would be stored alike.
