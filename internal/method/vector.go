@@ -28,6 +28,13 @@ func VectorOf(m Embedding, stored []byte) []float32 {
 	return UnitLength(SignedValues(stored))
 }
 
+// ScoreAt scores two different signatures by a distance that is 0 for the same picture and
+// about 1 for unrelated ones. It gives 0.99 at 0.01, 0.5 at 0.5, and 0.1 at 1.
+func ScoreAt(distance float64) float32 {
+	squared := distance * distance
+	return float32(0.9999 / (1 + distance + float64(8*squared*squared)))
+}
+
 // Scaled returns a copy of a user's or a network's vector at a length. It refuses one that
 // has no direction, or not that many dimensions.
 func Scaled(values []float32, dimensions int, length float64) ([]float32, error) {

@@ -31,7 +31,7 @@ const (
 var Params = []method.Param{
 	{Name: "pool", Summary: "How many of the best matches are re-ranked.", Default: "200", Min: 1, Max: 1000, Whole: true},
 	{Name: "neighbours", Summary: "The size of a neighbourhood in re-ranking.", Default: "20", Min: 2, Max: 100, Whole: true},
-	{Name: "rerank", Summary: "How much shared neighbours count; 0 ranks pair by pair.", Default: "1", Max: 2},
+	{Name: "rerank", Summary: "How much the other matches count; 0 ranks pair by pair.", Default: "1", Max: 2},
 }
 
 // Space describes a kind of vector. It is stored with the signatures.

@@ -30,7 +30,7 @@ func (s *signature) Compare(other method.Signature) method.Score {
 	if bytes.Equal(s.stored, o.stored) {
 		return method.Score{Value: 1}
 	}
-	return method.Score{Value: scoreAt(s.distance(o))}
+	return method.Score{Value: method.ScoreAt(s.distance(o))}
 }
 
 // distance is 0 for the same picture, and about 1 for unrelated ones.
@@ -42,22 +42,6 @@ func (s *signature) distance(other *signature) float64 {
 		return nearest + math.Exp((unrelated-s.cosine(other))/spread)
 	}
 	return (1 - s.cosine(other)) / (1 - s.method.space.Unrelated)
-}
-
-// scoreAt gives 0.99 at a distance of 0.01, 0.5 at 0.5, and 0.1 at 1.
-func scoreAt(distance float64) float32 {
-	squared := distance * distance
-	return float32(0.9999 / (1 + distance + float64(8*squared*squared)))
-}
-
-// Rerank implements method.Reranker.
-func (m *Method) Rerank(query []byte, pool [][]byte) []float32 {
-	loaded := m.load(query)
-	direct := make([]float32, len(pool))
-	for i, member := range pool {
-		direct[i] = loaded.Compare(m.load(member)).Value
-	}
-	return direct
 }
 
 // Calibrate returns the space of a sample of vectors of one length. Most pairs of a

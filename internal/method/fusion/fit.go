@@ -76,11 +76,7 @@ func learn(ctx context.Context, originals, copies []*survey, params method.Param
 	if err != nil {
 		return nil, err
 	}
-	var unrelated []byte
-	for _, s := range strangers() {
-		unrelated = append(unrelated, m.features(m.describe(s), lengths)...)
-	}
-	if m.projection, err = separateStrangers(m.projection, unrelated); err != nil {
+	if err := m.separateStrangers(lengths); err != nil {
 		return nil, err
 	}
 	m.reconstruction, err = learnReconstruction(features[:split], m.projection)

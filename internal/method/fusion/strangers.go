@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -19,8 +20,8 @@ const (
 	// The strangers have collapsed if one direction holds this share of their signatures' energy.
 	collapsedShare = 0.45
 
-	// Every direction that holds more than fairShare is then shrunk.
-	fairShare = 0.12
+	// That direction is then shrunk until it holds less than fairShare, and so may a few more be.
+	fairShare, mostShrunk = 0.12, 3
 )
 
 var strangers = sync.OnceValue(func() []*survey {
@@ -31,30 +32,32 @@ var strangers = sync.OnceValue(func() []*survey {
 	return surveys
 })
 
-// separateStrangers returns a projection that tells the strangers' features apart. One
-// that already does is returned as it is.
-func separateStrangers(projection, features []byte) ([]byte, error) {
-	dimensions := len(projection) / featureCount
-	rows := general(method.SignedValues(projection), featureCount)
-	for round := range 2 {
-		looks := general(cross(features, projection, featureCount), dimensions)
+// separateStrangers makes the projection tell the strangers apart, unless it already does.
+func (m *model) separateStrangers(partLengths []float32) error {
+	var features []byte
+	for _, s := range strangers() {
+		features = append(features, m.features(m.describe(s), partLengths)...)
+	}
+	dimensions := len(m.projection) / featureCount
+	rows := general(method.SignedValues(m.projection), featureCount)
+	for range mostShrunk {
+		looks := general(cross(features, m.projection, featureCount), dimensions)
 		for look := range slices.Chunk(looks.Data, dimensions) {
 			setLength(look, 1)
 		}
 		shares, axes, err := principalAxes(scatter(looks, 1))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if round == 0 && shares[0] < collapsedShare {
+		if shares[0] < collapsedShare {
 			break
 		}
-		for i := 0; i < len(shares) && shares[i] > fairShare; i++ {
-			fairOdds, odds := fairShare/(1-fairShare), shares[i]/max(1-shares[i], 1e-6)
-			shrink(rows, converted[float32](axes.RawRowView(i)), float32(fairOdds/odds))
-		}
-		projection, _ = quantise(rows.Data)
+		fairOdds, odds := fairShare/(1-fairShare), shares[0]/max(1-shares[0], 1e-6)
+		shrink(rows, converted[float32](axes.RawRowView(0)), float32(fairOdds/odds))
+		m.projection, _ = quantise(rows.Data)
+		m.baseline[0] = math.SmallestNonzeroFloat32 // the mean's error is among what they shared
 	}
-	return projection, nil
+	return nil
 }
 
 // shrink multiplies what a projection's rows give along a unit axis by factor.

@@ -21,7 +21,7 @@ import (
 
 // The usual cosines of unrelated photos.
 const (
-	unrelatedByDINOv2 = 0.05
+	unrelatedByDINOv2 = 0.25
 	unrelatedByCLIP   = 0.55
 )
 
@@ -62,7 +62,7 @@ func fetchDINOv2(ctx context.Context, f fetcher) (m model, err error) {
 	if err != nil {
 		return m, f.unusable(err)
 	}
-	m.Images.Output = dinov2.Output
+	m.Images.Output = dinov2.Blended
 	if m.Images.Graph, err = f.host.Save(ctx, graph); err != nil {
 		return m, err
 	}

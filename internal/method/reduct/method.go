@@ -90,24 +90,26 @@ func (n *nrs) Encode(values []float32) ([]byte, error) {
 	return method.SignedBytes(scaled), err
 }
 
-func (n *nrs) Load(stored []byte) method.Signature {
+func (n *nrs) Load(stored []byte) method.Signature { return n.load(stored) }
+
+func (n *nrs) load(stored []byte) *signature {
 	values := n.Whole(stored)
 	return &signature{reduct: n.reduct, values: values, energy: energy(values)}
 }
 
-// Rerank blends each direct score, which also breaks ties, with the rough similarity
+// Rerank blends each direct likeness, which also breaks ties, with the rough similarity
 // scaled to lie above the pool's last. Only a signature equal to the query scores 1.
 func (n *nrs) Rerank(query []byte, pool [][]byte) []float32 {
 	if len(pool) == 0 {
 		return nil
 	}
-	loaded := n.Load(query)
-	direct := func(member []byte) float64 { return float64(loaded.Compare(n.Load(member)).Value) }
+	loaded := n.load(query)
+	direct := func(member []byte) float64 { return float64(loaded.likeness(n.load(member))) }
 	floor := direct(pool[len(pool)-1])
 	scores := n.Similarities(query, pool)
 	for i, member := range pool {
 		score, lifted := direct(member), floor+(1-floor)*float64(scores[i])
-		scores[i] = float32(score + n.weight*(lifted-score))
+		scores[i] = scoreOf(float32(score + n.weight*(lifted-score)))
 		if bytes.Equal(query, member) {
 			scores[i] = 1
 		}

@@ -39,7 +39,7 @@ func TestFitOnAPairStillSeesTheirLikeness(t *testing.T) {
 	}
 	scenes := methodtest.Scenes(NRS, 2)
 	smaller := picture.FromImage(edit.Apply(scene.Draw(0, 384, 256), edit.Resized, 1), NRS.Side)
-	if copied, other := score(scenes[0], smaller), score(scenes[0], scenes[1]); copied < 0.9 || copied <= other {
+	if copied, other := score(scenes[0], smaller), score(scenes[0], scenes[1]); copied < scoreOf(0.9) || copied <= other {
 		t.Errorf("a copy scores %v and another scene %v", copied, other)
 	}
 }

@@ -16,8 +16,21 @@ type signature struct {
 }
 
 func (s *signature) Compare(other method.Signature) method.Score {
-	o := other.(*signature)
-	return method.Score{Value: likeness(vector.Dot(s.values, o.values), s.energy+o.energy)}
+	return method.Score{Value: scoreOf(s.likeness(other.(*signature)))}
+}
+
+func (s *signature) likeness(other *signature) float32 {
+	return likeness(vector.Dot(s.values, other.values), s.energy+other.energy)
+}
+
+// scoreOf puts a likeness on the scale that vector methods share. Unrelated pictures stay
+// under 0.5 even when re-ranking takes them halfway from ½ to 1.
+func scoreOf(likeness float32) float32 {
+	const steepness = 2.6
+	if likeness == 1 {
+		return 1
+	}
+	return method.ScoreAt(steepness * float64(1-likeness))
 }
 
 // likeness is 1 − Δ²/2(‖a‖² + ‖b‖²): 1 for equal vectors, ½ for unrelated ones and 0 for opposites.
