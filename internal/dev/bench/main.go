@@ -27,6 +27,8 @@ var cases = []benchCase{
 	{"large", "indexing camera JPEGs, beside libjpeg-turbo", largePhotos},
 	{"small", "indexing small files, beside pHash", smallPhotos},
 	{"formats", "decoding PNG, WebP, AVIF and HEIC, beside their libraries", otherFormats},
+	{"neural", "indexing with dinov2, beside Pillow and ONNX Runtime", neuralSpeed},
+	{"precision", "dinov2's precision, beside float32 and exact cosine", neuralPrecision},
 	{"query", "one query, beside FAISS", oneQuery},
 	{"top", "every image's top 20, beside FAISS", topOfAll},
 	{"pairs", "near-set matrices, beside igraph", nearSetPairs},

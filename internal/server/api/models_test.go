@@ -15,12 +15,8 @@ func TestCallersNameOnlyAllowedModels(t *testing.T) {
 		"theirs/encoder": false, "ours/encoder@other": false, "/srv/models": false,
 	} {
 		for _, name := range []string{"model", "onnx.model"} {
-			request := tasks.IndexRequest{Params: tasks.Params{name: model}}
-			if allowed {
-				if err := s.allowModels(request.Params); err != nil {
-					t.Errorf("%s=%s: %v", name, model, err)
-				}
-			} else if err := s.checkIndexing(t.Context(), nil, "c", request); !errors.Is(err, problem.ErrForbidden) {
+			err := s.allowSettings(tasks.IndexRequest{Params: tasks.Params{name: model}})
+			if (allowed && err != nil) || (!allowed && !errors.Is(err, problem.ErrForbidden)) {
 				t.Errorf("%s=%s: %v", name, model, err)
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -68,11 +69,11 @@ func record(t *testing.T, folder string) recording {
 	// The upload shows whether a new signature still goes with the stored ones.
 	upload, err := os.ReadFile(filepath.Join(folder, "query.jpg"))
 	harness.Check(t, err)
-	for _, method := range definition.Methods {
+	for _, chosen := range definition.Methods {
 		for name, example := range map[string]tasks.Example{"key": {Key: harness.Key(0)}, "upload": {Image: upload}} {
-			answer, err := search.Search(ctx, s.Resources, "c", tasks.Query{Example: example, Method: method})
+			answer, err := search.Search(ctx, s.Resources, "c", tasks.Query{Example: example, Method: chosen})
 			harness.Check(t, err)
-			r.Answers[method+" by "+name] = answer.Matches
+			r.Answers[chosen+" by "+name] = answer.Matches
 		}
 	}
 	for _, group := range harness.Do[tasks.DuplicatesResult](t, s, "c", tasks.DuplicatesRequest{}).Groups {
@@ -155,6 +156,12 @@ func wantAsRecorded(t *testing.T, fixture string) {
 	harness.Check(t, err)
 	harness.Check(t, json.Unmarshal(recorded, &want))
 	got := record(t, fixture)
+	// Only format 1 has nrs. Its release printed likenesses, from which scores now rise steadily.
+	for _, matches := range [][]tasks.Match{want.Answers["nrs by key"], want.Answers["nrs by upload"]} {
+		for i := range matches {
+			matches[i].Score = method.ScoreAt(2.6 * float64(1-matches[i].Score))
+		}
+	}
 
 	// Processors differ in the last bits of a sum.
 	near := func(a, b tasks.Match) bool { return a.Key == b.Key && math.Abs(float64(a.Score-b.Score)) < 1e-4 }
