@@ -122,6 +122,13 @@ func storeFixture(t *testing.T, fixture string) {
 	harness.Check(t, err)
 	changeFixtureSource(t, source)
 	s.Index(t, "c", tasks.IndexRequest{})
+	harness.Do[tasks.AttributesResult](t, s, "c", tasks.AttributesRequest{ByKey: map[string]map[string]string{"copy é.jpg": {"seller": "Zoë"}, harness.Key(1): {"price": "12.5"}}})
+	harness.Do[tasks.ImportResult](t, s, "c", tasks.ImportRequest{
+		ImportOptions: tasks.ImportOptions{Method: "mine"},
+		Keys:          []string{harness.Key(0), harness.Key(3), "copy é.jpg"},
+		Vectors:       []tasks.Vector{{1, 0, 0, 2}, {0, 1, 0, 2}, {1, 1, 3, 0}},
+	})
+
 	harness.Check(t, os.RemoveAll(fixture))
 	copyStore(t, s.Resources, filepath.Join(fixture, "store"))
 	harness.Write(t, fixture, "query.jpg", harness.Picture(11))
@@ -173,6 +180,9 @@ func wantAsRecorded(t *testing.T, fixture string) {
 		if !slices.EqualFunc(got.Answers[name], matches, near) {
 			t.Errorf("%s gave\n%v\nand it was recorded as\n%v", name, got.Answers[name], matches)
 		}
+	}
+	for _, group := range slices.Concat(got.Copies, want.Copies) {
+		slices.Sort(group) // which one is kept is not the format's business
 	}
 	got.Answers, want.Answers = nil, nil
 	if !reflect.DeepEqual(got, want) {

@@ -64,9 +64,13 @@ class Collection:
         self.indexed = self._run("index", settings).result(results.IndexResult)
         return self.indexed
 
-    def delete(self) -> None:
-        """Deletes the collection and its index, but nothing in its source."""
-        self._connection.send("DELETE", self._path)
+    def delete(self, *, with_results: bool = False) -> None:
+        """Deletes the collection and its index, and its ended jobs if asked, but nothing in its source."""
+        self._connection.send("DELETE", self._path, query={"results": "true"} if with_results else None)
+
+    def forget(self, *keys: str) -> results.ForgetResult:
+        """Erases images' data and names from the store, and keeps their content from being indexed again."""
+        return self._connection.call(results.ForgetResult, "POST", f"{self._path}/forget", {"keys": list(keys)})
 
     def set_attributes(self, table: Mapping[str, Mapping[str, object]] | pandas.DataFrame) -> results.AttributesResult:
         """Attaches your own fields, by key or from a frame with a `key` column. A missing value removes one."""

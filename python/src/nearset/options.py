@@ -54,6 +54,8 @@ class DuplicatesRequest(TypedDict, total=False):
     """Keys that start with one of these are kept before others, the earlier prefix first. A better file elsewhere is not removable."""
     protect: list[str]
     """Keys that start with one of these are kept first, and are never removable."""
+    where: list[str]
+    """Search only the collection's images that meet all these conditions, such as seller=ann. A reference is searched whole."""
 
 
 class EvaluationRequest(TypedDict, total=False):
@@ -91,6 +93,10 @@ class ExportRequest(TypedDict, total=False):
     """Search for duplicates first, and leave one image of each group."""
     where: list[str]
     """Conditions on attributes, such as width>=512, that must all hold."""
+
+
+class ForgetRequest(TypedDict, total=False):
+    keys: Required[list[str]]
 
 
 class ImportRequest(TypedDict, total=False):

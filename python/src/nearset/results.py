@@ -283,6 +283,15 @@ class Folder(Struct, kw_only=True):
     """The key of its first image."""
 
 
+class ForgetResult(Struct, kw_only=True):
+    forgotten: list[str] = []
+    """The keys that were erased, with every other that had the same content."""
+    unknown_keys: list[str] = []
+    """The keys that the index does not have. Their content is not kept out."""
+    deleted_jobs: int
+    """How many jobs named one of the keys, and were deleted with their results."""
+
+
 class Grid(Struct, kw_only=True):
     columns: int
     rows: int
@@ -374,6 +383,8 @@ class Job(Struct, kw_only=True):
     """What the job is doing or waiting for."""
     request: object | None = None
     """Left out when it is over 8 KiB, or has an upload."""
+    request_bytes: int = 0
+    """The size of a request that is left out."""
     result: str = ""
     """Where in the store the result is."""
     started: datetime | None = None
