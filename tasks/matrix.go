@@ -27,7 +27,7 @@ type MatrixRequest struct {
 
 	Top        int  `json:"top,omitempty" doc:"Keep only this many of each row's best cells."`
 	Rerank     bool `json:"rerank,omitempty" doc:"With top, give each row what a query would: the matches and scores after the method's re-ranking."`
-	Exhaustive bool `json:"exhaustive,omitempty" doc:"With top, compare every pair, however costly the method."`
+	Exhaustive bool `json:"exhaustive,omitempty" doc:"With top, compare every pair, however many there are, and however costly the method."`
 
 	Format Format `json:"format,omitempty" enum:"npy,csv" doc:"npy by default."`
 }
@@ -71,8 +71,9 @@ type MatrixResult struct {
 	Columns int `json:"columns" doc:"How many images each row was scored against."`
 	Top     int `json:"top,omitempty" doc:"How many matches each row has: fewer than were asked for, if there are no more."`
 
-	Estimated int64      `json:"estimated" doc:"The cells for which the method ran out of its work budget."`
-	Shortlist *Shortlist `json:"shortlist,omitempty" doc:"Set if only another method's best matches were compared."`
+	Estimated   int64          `json:"estimated" doc:"The cells for which the method ran out of its work budget."`
+	Shortlist   *Shortlist     `json:"shortlist,omitempty" doc:"Set if only another method's best matches were compared."`
+	Approximate *Approximation `json:"approximate,omitempty" doc:"Set if each row read only the likeliest part of a large collection."`
 
 	Files MatrixFiles `json:"files"`
 }

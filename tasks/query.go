@@ -32,7 +32,7 @@ type Query struct {
 	Offset   int      `json:"offset,omitempty" doc:"How many of the best matches to pass over."`
 	MinScore float32  `json:"min_score,omitempty"`
 
-	Exhaustive bool `json:"exhaustive,omitempty" doc:"Compare with every image, on all workers, however costly the method."`
+	Exhaustive bool `json:"exhaustive,omitempty" doc:"Compare with every image, however many there are, and however costly the method."`
 }
 
 // Example is an indexed image, which is then left out of the matches, an image file, words or a vector.
@@ -59,10 +59,11 @@ type QueryResult struct {
 
 // Answer is the outcome of one query.
 type Answer struct {
-	Matches    []Match    `json:"matches" doc:"Best first."`
-	Method     string     `json:"method"`
-	Generation int64      `json:"generation"`
-	Shortlist  *Shortlist `json:"shortlist,omitempty" doc:"Set if only another method's best matches were compared."`
+	Matches     []Match        `json:"matches" doc:"Best first."`
+	Method      string         `json:"method"`
+	Generation  int64          `json:"generation"`
+	Shortlist   *Shortlist     `json:"shortlist,omitempty" doc:"Set if only another method's best matches were compared."`
+	Approximate *Approximation `json:"approximate,omitempty" doc:"Set if only the likeliest part of a large collection was read."`
 
 	Error string `json:"error,omitempty" doc:"Why this query, of several, has no answer."`
 }
@@ -72,6 +73,11 @@ type Match struct {
 	Key       string  `json:"key"`
 	Score     float32 `json:"score"`
 	Estimated bool    `json:"estimated,omitempty" doc:"The method ran out of its work budget for this pair."`
+}
+
+// Approximation says that a search went through inverted lists.
+type Approximation struct {
+	Recall float64 `json:"recall" doc:"The share of the true best 20 that they found for a sample of the collection's own images."`
 }
 
 // Shortlist says which images a costly method was given to rank.

@@ -84,6 +84,7 @@ func (c matrixCommand) report(a *app, job started, result tasks.MatrixResult) er
 		Keys       json.RawMessage `json:"keys"`
 		ColumnKeys json.RawMessage `json:"column_keys,omitempty"`
 	}{job, result, keys.Bytes(), columnKeys.Bytes()}, func(t *table) {
+		noteApproximation(result.Approximate)
 		if list := result.Shortlist; list != nil {
 			note("%s ranked each image's best %d matches by %s; --exhaustive compares every pair.", result.Method, list.Size, list.Method)
 		}

@@ -30,7 +30,7 @@ type queryCommand struct {
 	Where      []string `sep:"none" placeholder:"CONDITION" help:"Search only the images that meet a condition, such as seller=ann or taken>=2023. May be repeated."`
 	Offset     int      `placeholder:"N" help:"Pass over this many of the best matches."`
 	MinScore   float32  `placeholder:"S" help:"Leave out matches that score less."`
-	Exhaustive bool     `help:"Compare with every image, however costly the method."`
+	Exhaustive bool     `help:"Compare with every image, however many there are, and however costly the method."`
 }
 
 func (queryCommand) Help() string {
@@ -107,6 +107,7 @@ func showAnswer(a *app, answer tasks.Answer) error {
 		if list := answer.Shortlist; list != nil {
 			note("%s ranked the best %d matches by %s; --exhaustive compares with every image.", answer.Method, list.Size, list.Method)
 		}
+		noteApproximation(answer.Approximate)
 		if len(answer.Matches) == 0 {
 			note("No image matches.")
 		}
@@ -114,6 +115,12 @@ func showAnswer(a *app, answer tasks.Answer) error {
 			t.row(scoreText(match.Score, match.Estimated), match.Key)
 		}
 	})
+}
+
+func noteApproximation(approximate *tasks.Approximation) {
+	if approximate != nil {
+		note("Searched by inverted lists, which find about %.0f%% of the best matches; --exhaustive reads every image.", 100*approximate.Recall)
+	}
 }
 
 // scoreText marks an estimate with a tilde.

@@ -34,7 +34,7 @@ func oneQuery(b *bench) {
 		b.faster(work+": API, by upload", b.steady(server.cpu, func(turn int) { b.post(url, uploads[turn%len(uploads)]) }).cpu, faiss, target)
 		if size == million {
 			kept, wanted := s.overlap(n, byKey)
-			b.share(work+": exhaustive top 20 kept", kept, wanted, 99)
+			b.share(work+": exhaustive top 20 kept", kept, wanted, 98)
 			b.sooner(work+": from starting `serve` to its first answer, wall", ready, 5*time.Second)
 			b.underGigabyte(work+": the server's peak memory", server.peak())
 		}

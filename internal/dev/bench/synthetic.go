@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -101,5 +102,9 @@ func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
 
 	writer := must(x.Lock(s.ctx, func() {}))
 	defer writer.Unlock(s.ctx)
-	check(writer.Publish(s.ctx, index.Manifest{Generation: 1, Source: source, Images: n, Columns: real.columns, Layers: []index.Layer{layer}}))
+	manifest := index.Manifest{Generation: 1, Source: source, Images: n, Columns: real.columns, Layers: []index.Layer{layer}}
+	lists := inverted.Builder{Resources: s.resources(), Index: x}
+	must(lists.Complete(s.ctx, &manifest))
+	check(writer.Publish(s.ctx, manifest))
+	check(writer.Collect(s.ctx, lists.Temporary))
 }

@@ -14,3 +14,12 @@ func (m Measure) Embedding() (method.Embedding, error) {
 	}
 	return embedding, nil
 }
+
+// VectorLength is the bytes in each signature, or 0 if the signatures are not vectors.
+func (m Measure) VectorLength() int {
+	embedding, err := m.Embedding()
+	if err != nil {
+		return 0
+	}
+	return embedding.Dimensions()
+}

@@ -66,7 +66,7 @@ func (r Ranker) inLoadedChunks(ctx context.Context, rows Rows, use func(rows []i
 // Score compares the given rows with a query, and returns their hits in the same order.
 // A row that has no signature scores 0.
 func (r Ranker) Score(ctx context.Context, query Query, rows []int) ([]Hit, error) {
-	stored, err := r.Snapshot.SignaturesAt(ctx, r.Measure.Column, rows)
+	stored, err := r.signaturesAt(ctx, rows)
 	if err != nil {
 		return nil, err
 	}

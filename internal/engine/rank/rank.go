@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/budget"
+	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -18,7 +19,9 @@ type Ranker struct {
 	Measure  measure.Measure
 
 	budget    *budget.Budget
-	shortlist *shortlist // or nil, if every row is a candidate
+	shortlist *shortlist         // or nil, if every row is a candidate
+	lists     *inverted.Searcher // or nil, if every vector is read
+	seen      *seenSignatures
 }
 
 // New returns a ranker that works within b.
@@ -117,7 +120,7 @@ func (r Ranker) findCandidates(ctx context.Context, queries []Query, rows Rows, 
 	switch {
 	case r.shortlist != nil:
 		return r.fromShortlist(ctx, queries, rows, found)
-	case Dimensions(r.Measure) > 0:
+	case r.Measure.VectorLength() > 0:
 		return r.byDotProducts(ctx, queries, rows, count, found)
 	default:
 		return r.byEveryPair(ctx, queries, rows, count, found)

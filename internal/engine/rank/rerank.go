@@ -23,7 +23,7 @@ func (r Ranker) Rerank(ctx context.Context, query Query, hits []Hit) error {
 		return nil
 	}
 	hits = hits[:min(len(hits), reranker.PoolSize())]
-	pool, err := r.Snapshot.SignaturesAt(ctx, r.Measure.Column, RowsOf(hits))
+	pool, err := r.signaturesAt(ctx, RowsOf(hits))
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (r Ranker) SharedNeighbours(ctx context.Context, query Query, rows Rows, ma
 	if err != nil || member < 0 {
 		return nil, err
 	}
-	pool, err := r.Snapshot.SignaturesAt(ctx, r.Measure.Column, RowsOf(hits))
+	pool, err := r.signaturesAt(ctx, RowsOf(hits))
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,10 @@ func (r Rows) Len() int {
 	return r.Only.Count(r.From, r.To)
 }
 
+func (r Rows) has(row int) bool {
+	return row >= r.From && row < r.To && (r.Only == nil || r.Only.Has(row))
+}
+
 // runs yields the ranges of consecutive rows that pass, within from ≤ row < to.
 func (r Rows) runs(from, to int) iter.Seq2[int, int] {
 	if r.Only == nil {

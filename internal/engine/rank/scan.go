@@ -42,7 +42,7 @@ func LargestDots(ctx context.Context, queries []byte, dimensions int, rows Vecto
 }
 
 func (r Ranker) vectors(rows Rows) Vectors {
-	dimensions := Dimensions(r.Measure)
+	dimensions := r.Measure.VectorLength()
 	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
 		for span, err := range r.spans(ctx, rows) {
 			if err != nil {

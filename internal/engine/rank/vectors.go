@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
-	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/method"
 )
 
@@ -19,19 +18,11 @@ const (
 	widening = 8
 )
 
-// Dimensions is the length of a measure's vectors, or 0 if its signatures are not vectors.
-func Dimensions(m measure.Measure) int {
-	if embedding, ok := m.Method.(method.Embedding); ok {
-		return embedding.Dimensions()
-	}
-	return 0
-}
-
 // byDotProducts compares each query with only the rows whose dot products are, up to
 // rounding, among the count largest.
 func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, count int, found candidatesFunc) error {
 	keep := count + 12 + count/4
-	if len(queries) < batchQueries {
+	if len(queries) < batchQueries && !r.usesLists(rows) {
 		keep *= widening // which costs one query little, and saves it a second scan
 	}
 	pending := make([]int, len(queries))
@@ -45,13 +36,13 @@ func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, c
 			for _, i := range batch {
 				packed = append(packed, queries[i].Signature...)
 			}
-			largest, err := LargestDots(ctx, packed, Dimensions(r.Measure), r.vectors(rows), keep)
+			largest, err := r.largestDots(ctx, packed, rows, count, keep)
 			if err != nil {
 				return err
 			}
 			var lists []candidateList
 			for j, i := range batch {
-				if contenders := contenders(queries[i].Signature, largest[j], count); len(contenders) == keep {
+				if contenders := contenders(queries[i].Signature, largest[j], count); len(contenders) >= keep {
 					overflowed = append(overflowed, i)
 				} else {
 					lists = append(lists, candidateList{query: i, rows: contenders})
@@ -64,6 +55,13 @@ func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, c
 		pending = overflowed
 	}
 	return nil
+}
+
+func (r Ranker) largestDots(ctx context.Context, queries []byte, rows Rows, count, keep int) ([][]vector.Hit, error) {
+	if r.usesLists(rows) {
+		return r.largestDotsInLists(ctx, queries, rows, count, keep)
+	}
+	return LargestDots(ctx, queries, r.Measure.VectorLength(), r.vectors(rows), keep)
 }
 
 // contenders returns those of the largest dot products' rows that may be among the count

@@ -6,9 +6,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/inverted"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -79,8 +82,32 @@ func (t Target) publish(ctx context.Context, makeChange change) error {
 	if err != nil {
 		return err
 	}
-	_, err = writer.Give(ctx, rand.Text(), column, values)
-	return err
+	if _, err = writer.Give(ctx, rand.Text(), column, values); err != nil || !measure.IsImported(column) {
+		return err
+	}
+	if err := t.restoreLists(ctx, writer, snapshot.Derived); err != nil {
+		slog.Warn("the vectors are imported, but searches read them all until the next index job", "error", err)
+	}
+	return nil
+}
+
+// restoreLists publishes the inverted lists that an import has dropped. Those of the
+// layers that it left alone are still good.
+func (t Target) restoreLists(ctx context.Context, writer *index.Writer, before []index.Derived) error {
+	current, err := writer.Current(ctx)
+	if err != nil {
+		return err
+	}
+	next := current.Next(rand.Text())
+	next.Derived = before
+	builder := inverted.Builder{Resources: t.Resources, Index: writer.Index}
+	if _, err := builder.Complete(ctx, &next); err != nil || len(next.Derived) == len(current.Derived) {
+		return err
+	}
+	if err := writer.Publish(ctx, next); err != nil || len(builder.Temporary) == 0 {
+		return err
+	}
+	return writer.Collect(ctx, builder.Temporary)
 }
 
 func (t Target) lock(ctx context.Context, x index.Index) (*index.Writer, error) {

@@ -12,7 +12,6 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
-	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -75,7 +74,7 @@ func chooseMethod(ctx context.Context, x index.Index, manifest index.Manifest, n
 		switch {
 		case err != nil:
 			return nil, err
-		case rank.Dimensions(m) == 0:
+		case m.VectorLength() == 0:
 		case m.Definition.Pretrained != nil:
 			return &m, nil
 		case chosen == nil:

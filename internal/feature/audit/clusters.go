@@ -35,7 +35,7 @@ func (s sample) len() int { return len(s.packed) / s.dimensions }
 
 // sampleVectors draws evenly from the rows that have a vector, by reservoir sampling.
 func sampleVectors(ctx context.Context, snapshot *index.Snapshot, m measure.Measure) (sample, error) {
-	s := sample{dimensions: rank.Dimensions(m)}
+	s := sample{dimensions: m.VectorLength()}
 	random := rand.New(rand.NewPCG(1, 1))
 	seen := 0
 	for span, err := range snapshot.Signatures(ctx, m.Column, 0, snapshot.Len()) {

@@ -74,7 +74,10 @@ func (h *handlers) findNeighbours(ctx context.Context, b band) ([]neighbour, err
 	for i := range rows {
 		rows[i] = b.Rows.From + i
 	}
-	ranker := rank.New(snapshot, m, h.Budget)
+	ranker, err := rank.New(snapshot, m, h.Budget).WithLists(ctx)
+	if err != nil {
+		return nil, err
+	}
 	queries, err := ranker.Queries(ctx, rows)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"image/png"
 
+	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -105,6 +106,11 @@ func (a *assembly) publishDense(ctx context.Context) error {
 }
 
 func (a *assembly) publishTop(ctx context.Context) error {
+	ranker, err := a.ranker(ctx, a.plan.topSearch)
+	if err != nil {
+		return err
+	}
+	a.result.Approximate = ranker.Approximation(rank.All(a.columns))
 	if a.format == tasks.CSV {
 		return a.publishFile(ctx, a.result.Files.Matrix, func(w *bufio.Writer) error {
 			return a.eachList(ctx, csvMatches(w, a.rowKeys, a.columnKeys))

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
@@ -55,7 +56,7 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		return plan{topSearch{Grid: grid}, grid.Cost()}, checkDense(grid, request.Format)
 	}
 
-	p := plan{topSearch: topSearch{Grid: grid, Top: request.Top, Rerank: request.Rerank}}
+	p := plan{topSearch: topSearch{Grid: grid, Top: request.Top, Rerank: request.Rerank, Exhaustive: request.Exhaustive}}
 	if matches := int64(rows.Images) * int64(p.matches()); matches > tasks.MaxNeighbours {
 		return p, problem.Invalid("%d matches for each of %s images are over the limit of %s in all; use a smaller --top",
 			p.matches(), humanize.Comma(int64(rows.Images)), humanize.Comma(tasks.MaxNeighbours))
@@ -67,13 +68,17 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		}
 		p.ShortlistGrid, p.Shortlist = &cheapGrid, list.Size
 		p.cutRows(time.Duration(list.Size)*chosen.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
-	} else if dimensions := rank.Dimensions(chosen); dimensions > 0 {
+	} else if dimensions := chosen.VectorLength(); dimensions > 0 {
 		const productsPerNanosecond = 256
 		depth, costPerCandidate := min(p.depth(chosen), columns.Images), 100*time.Nanosecond
 		if p.Rerank {
 			costPerCandidate = 3 * time.Microsecond
 		}
-		p.cutRows(time.Duration(columns.Images*dimensions/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
+		read := float64(columns.Images)
+		if !request.Exhaustive {
+			read *= inverted.Share(columns.Manifest, grid.Column.ID)
+		}
+		p.cutRows(time.Duration(int(read)*dimensions/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
 	} else {
 		p.cut()
 		p.cost = p.Cost()

@@ -16,8 +16,9 @@ const vectorLanes = 32
 // topSearch finds each row's best cells or, with Rerank, what a query would.
 type topSearch struct {
 	Grid
-	Top    int  `json:"top"`
-	Rerank bool `json:"rerank,omitempty"`
+	Top        int  `json:"top"`
+	Rerank     bool `json:"rerank,omitempty"`
+	Exhaustive bool `json:"exhaustive,omitempty"`
 
 	// ShortlistGrid, if there is one, picks the Shortlist columns that a row is compared with.
 	ShortlistGrid *Grid `json:"shortlist_grid,omitempty"`
@@ -108,11 +109,17 @@ func (e *Engine) bestColumns(ctx context.Context, input topBand, ranker rank.Ran
 
 func (e *Engine) ranker(ctx context.Context, s topSearch) (rank.Ranker, error) {
 	ranker, err := e.Ranker(ctx, s.Grid)
-	if err != nil || s.ShortlistGrid == nil {
+	if err != nil || s.Exhaustive {
 		return ranker, err
 	}
-	cheap, err := e.measure(ctx, *s.ShortlistGrid)
-	return ranker.WithShortlist(cheap, s.Shortlist), err
+	if s.ShortlistGrid != nil {
+		cheap, err := e.measure(ctx, *s.ShortlistGrid)
+		if err != nil {
+			return ranker, err
+		}
+		ranker = ranker.WithShortlist(cheap, s.Shortlist)
+	}
+	return ranker.WithLists(ctx)
 }
 
 // Ranker returns a ranker of a grid's columns.

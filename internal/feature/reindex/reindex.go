@@ -131,10 +131,15 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 		}
 	}
 
+	listed, err := j.completeLists(ctx, &next)
+	if err != nil {
+		return result, err
+	}
+
 	result = j.reported(update.result)
 	result.Repaired = append(result.Repaired, damaged...)
 	result.Generation = base.Generation
-	if len(damaged) > 0 || len(update.fresh) > 0 || erase || !describesAlike(base, next) {
+	if len(damaged) > 0 || len(update.fresh) > 0 || erase || listed || !describesAlike(base, next) {
 		j.run.Phase("publishing")
 		result.Generation = next.Generation
 		if next.Result, err = json.Marshal(result); err != nil {

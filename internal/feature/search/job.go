@@ -128,7 +128,7 @@ func (h handlers) batch(ctx context.Context, input batchInput) ([]tasks.Answer, 
 
 func spreadScanner(run *runner.Run, group *runner.Group) scanner {
 	return func(ctx context.Context, p *plan, example rank.Query, k int) ([]rank.Hit, error) {
-		if p.shortlist != nil || rank.Dimensions(p.Measure) > 0 {
+		if p.shortlist != nil || p.Measure.VectorLength() > 0 {
 			return inProcess(ctx, p, example, k) // which is quicker than handing it out
 		}
 		pairCost := max(p.Measure.Definition.PairCost, 1)

@@ -68,6 +68,11 @@ func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.
 		p.Ranker = p.WithShortlist(cheap, p.shortlist.Size)
 		measures = append(measures, cheap)
 	}
+	if !query.Exhaustive {
+		if p.Ranker, err = p.WithLists(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return p, p.resolveExamples(ctx, resources, measures)
 }
 
@@ -103,7 +108,7 @@ func answer(ctx context.Context, resources *process.Resources, snapshot *index.S
 	if err != nil {
 		return tasks.Answer{}, err
 	}
-	result := tasks.Answer{Method: p.Measure.Definition.Name, Generation: snapshot.Generation, Shortlist: p.shortlist}
+	result := tasks.Answer{Method: p.Measure.Definition.Name, Generation: snapshot.Generation, Shortlist: p.shortlist, Approximate: p.Approximation(p.rows)}
 	hits = slices.DeleteFunc(hits[min(len(hits), query.Offset):min(len(hits), k)], func(hit rank.Hit) bool { return hit.Score < query.MinScore })
 	result.Matches, err = matchesOf(ctx, snapshot, hits)
 	return result, err

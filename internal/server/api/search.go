@@ -87,6 +87,9 @@ func (s *server) search(ctx context.Context, name string, query tasks.Query) (ta
 	quick := query
 	quick.Exhaustive = false
 	answer, err := search.Search(ctx, s.Resources, name, quick)
+	if query.Exhaustive && answer.Shortlist == nil && answer.Approximate != nil {
+		return search.Search(ctx, s.Resources, name, query) // a scan of vectors needs no workers
+	}
 	if err != nil || !query.Exhaustive || answer.Shortlist == nil {
 		return answer, err
 	}

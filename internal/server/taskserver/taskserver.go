@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/attach"
 	"github.com/nearset-search/nearset/internal/feature/audit"
@@ -23,6 +24,7 @@ import (
 func Run(ctx context.Context, q *queue.Queue, resources *process.Resources) error {
 	rt := runner.NewRuntime(q, resources.Store, slog.Default())
 	reindex.Register(rt, resources)
+	inverted.Register(rt, resources)
 	search.Register(rt, resources)
 	attach.Register(rt, resources)
 	export.Register(rt, resources, duplicates.Register(rt, resources))

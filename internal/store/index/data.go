@@ -126,6 +126,29 @@ func (x Index) ReadRange(ctx context.Context, ref Ref, offset, length int64) ([]
 	if content, ok := x.cachedRange(ref, offset, length); ok {
 		return content, nil
 	}
+	pages, err := x.fetchPages(ctx, ref, offset, length)
+	if err != nil {
+		return nil, err
+	}
+	number := offset / pageSize
+	for page := range slices.Chunk(pages, pageSize) {
+		x.pages.Put(ref.pageName(number), bytes.Clone(page))
+		number++
+	}
+	return slices.Clip(pages[offset%pageSize:][:length]), nil
+}
+
+// FetchRange is ReadRange without the cache.
+func (x Index) FetchRange(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
+	pages, err := x.fetchPages(ctx, ref, offset, length)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clip(pages[offset%pageSize:][:length]), nil
+}
+
+// fetchPages returns the content of the pages that hold a range.
+func (x Index) fetchPages(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
 	first := offset / pageSize
 	last := (offset + length - 1) / pageSize
 	from := first * storedPageSize
@@ -141,16 +164,10 @@ func (x Index) ReadRange(ctx context.Context, ref Ref, offset, length int64) ([]
 	if !sound {
 		return nil, x.readFailure(ctx, ref, errChecksum)
 	}
-	number := first
-	for page := range slices.Chunk(content, pageSize) {
-		x.pages.Put(ref.pageName(number), bytes.Clone(page))
-		number++
-	}
-	start := offset - first*pageSize
-	if start+length > int64(len(content)) {
+	if offset%pageSize+length > int64(len(content)) {
 		return nil, x.malformed(ref, errMalformed)
 	}
-	return slices.Clip(content[start : start+length]), nil
+	return content, nil
 }
 
 func (x Index) cachedRange(ref Ref, offset, length int64) (content []byte, ok bool) {

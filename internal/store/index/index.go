@@ -87,6 +87,13 @@ func CachedByWeight[T any](ctx context.Context, x Index, key string, build func(
 	return value, err
 }
 
+// Peek returns what Cached has under a key, if it has it.
+func Peek[T any](x Index, key string) (T, bool) {
+	kept, _ := x.built.Get(key)
+	value, found := kept.value.(T)
+	return value, found
+}
+
 // Store returns the bucket that the indexes are in.
 func (l *Library) Store() storage.Bucket { return l.store }
 
