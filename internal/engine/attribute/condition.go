@@ -26,6 +26,9 @@ var (
 // formatNames gives a format's name for its other extensions.
 var formatNames = map[string]string{"jpg": "jpeg", "tif": "tiff", "heif": "heic"}
 
+// missingValues are what tables write for no number and no date.
+var missingValues = []string{"", "nan", "nat", "na", "n/a", "#n/a", "null"}
+
 // condition is a test of one attribute.
 type condition struct {
 	text     string // as it was given
@@ -49,7 +52,10 @@ func parseCondition(text string) (c condition, _ error) {
 	if c.orders() && (len(c.wanted) != 1 || !c.wanted[0].isNumber() && !c.wanted[0].isDate()) {
 		return c, problem.Invalid("in %q, %s needs one number, such as 1.5, or one date, such as 2024-12-31", text, c.operator)
 	}
-	return c, c.checkType()
+	if at := findBuiltin(c.name); at >= 0 {
+		return c, c.checkType(builtins[at].valueType)
+	}
+	return c, nil
 }
 
 // standardise lets a condition say format=jpg and bytes>2MB.
@@ -63,13 +69,10 @@ func (c condition) standardise(text string) string {
 	return text
 }
 
-func (c condition) checkType() error {
-	at := findBuiltin(c.name)
-	if at < 0 {
-		return nil
-	}
+// checkType refuses what no value of a type could be compared with.
+func (c condition) checkType(valueType Type) error {
 	for _, wanted := range c.wanted {
-		switch valueType := builtins[at].valueType; {
+		switch {
 		case wanted.text == "":
 		case valueType == Number && !wanted.isNumber():
 			return problem.Invalid("in %q, %s is a number", c.text, c.name)
@@ -119,7 +122,7 @@ func (c condition) holdsOf(v value) (bool, error) {
 		return slices.ContainsFunc(c.wanted, v.matches) == (c.operator == "="), nil
 	}
 	switch wanted := c.wanted[0]; {
-	case v.text == "":
+	case slices.Contains(missingValues, v.folded):
 		return false, nil
 	case v.isNumber() && wanted.isNumber():
 		return c.accepts(wanted.compareNumber(v.number)), nil

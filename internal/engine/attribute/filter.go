@@ -61,6 +61,9 @@ func (c condition) rows(ctx context.Context, snapshot *index.Snapshot) (bitset.S
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkType(column.Type); err != nil {
+		return nil, err
+	}
 	rows := bitset.New(snapshot.Len())
 	for row, number := range column.numbers {
 		if c.holdsOfNumber(number, column.Type) {

@@ -80,7 +80,7 @@ func TestAttributesFilterSearches(t *testing.T) {
 	s.Index(t, "c", tasks.IndexRequest{Full: true})
 	check([]string{"seller=", "price<5"}, func(seed int) bool { return seed == 1 })
 
-	for where, cause := range map[string]string{"seler=ann": "price, seller", "seller>1": "all numbers"} {
+	for where, cause := range map[string]string{"seler=ann": "price, seller", "seller>1": "all numbers", "price=2023-01-05": "is a number"} {
 		if _, err := search.Search(t.Context(), s.Resources, "c", tasks.Query{Example: upload, Where: []string{where}}); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: %v", where, err)
 		}

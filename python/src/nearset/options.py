@@ -130,7 +130,7 @@ class MatrixRequest(TypedDict, total=False):
     against: str
     """The collection of the columns; by default, that of the rows. The rows' model and parameters are used for both, or with top the columns'."""
     exhaustive: bool
-    """With top, compare every pair, however costly the method."""
+    """With top, compare every pair, however many there are, and however costly the method."""
     format: Literal["npy", "csv"]
     """npy by default. One of npy, csv."""
     method: str
@@ -144,7 +144,7 @@ class MatrixRequest(TypedDict, total=False):
 
 class Query(TypedDict, total=False):
     exhaustive: bool
-    """Compare with every image, on all workers, however costly the method."""
+    """Compare with every image, however many there are, and however costly the method."""
     image: AnyImage
     """The file, in base64."""
     k: int

@@ -13,10 +13,17 @@ class Answer(Struct, kw_only=True):
     """Best first."""
     method: str
     generation: int
+    approximate: Approximation | None = None
+    """Set if only the likeliest part of a large collection was read."""
     error: str = ""
     """Why this query, of several, has no answer."""
     shortlist: Shortlist | None = None
     """Set if only another method's best matches were compared."""
+
+
+class Approximation(Struct, kw_only=True):
+    recall: float
+    """The share of the true best 20 that they found for a sample of the collection's own images."""
 
 
 class AttributesResult(Struct, kw_only=True):
@@ -428,6 +435,8 @@ class MatrixResult(Struct, kw_only=True):
     """The cells for which the method ran out of its work budget."""
     files: MatrixFiles
     against: str = ""
+    approximate: Approximation | None = None
+    """Set if each row read only the likeliest part of a large collection."""
     shortlist: Shortlist | None = None
     """Set if only another method's best matches were compared."""
     top: int = 0
