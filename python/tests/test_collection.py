@@ -103,7 +103,8 @@ def test_a_notebook_shows_keys_as_text(client, home, tmp_path):
     assert "&lt;b onload=x&gt;&amp;.jpg" in page and "<b onload" not in page
     assert list(pickle.loads(pickle.dumps(matches))) == list(matches)
 
-    client.collection("odd").delete()
+    client.collection("odd").delete(with_results=True)
+    assert list(client.jobs(collection="odd")) == []
     assert "<img" not in matches._repr_html_()
 
 
@@ -172,7 +173,9 @@ def test_own_vectors_come_back(client, home, monkeypatch):
         own.import_vectors(keys, vectors, "mine")
 
 
-def test_deciding(client, home):
+def test_deciding_and_forgetting(client, home):
     dogs = client.index("dogs", home / "pets/train/dogs")
     dogs.decide(dogs.duplicates()[0].keys, "keep-all")
     assert len(dogs.duplicates()) == 0
+    assert dogs.forget("1.jpg").forgotten == ["1.jpg"]
+    assert "1.jpg" not in [image.key for image in dogs.images()]

@@ -48,7 +48,7 @@ func (p planting) add(files []string) {
 func (p planting) importVectors(set string) {
 	stem := filepath.Join(cmp.Or(p.vectors, p.suite.folder), set)
 	if _, err := os.Stat(stem + ".npy"); err != nil {
-		whole := p.folderSite(p.TempDir()).with(os.Environ()...).with("NEARSET_STORE=" + p.TempDir())
+		whole := p.with(os.Environ()...).with("NEARSET_STORE=" + p.TempDir()) // for the runtime and the hub
 		nearset[tasks.IndexResult](whole, "index", filepath.Join(p.data, set), "--name", "c", "--methods", "dinov2")
 		nearset[tasks.ExportResult](whole, "export", "c", "--out", stem+".npy")
 	}
@@ -56,7 +56,7 @@ func (p planting) importVectors(set string) {
 	check(json.Unmarshal(must(os.ReadFile(stem+".keys.json")), &keys))
 	list := filepath.Join(p.TempDir(), "keys.txt")
 	check(os.WriteFile(list, []byte(set+"/"+strings.Join(keys, "\n"+set+"/")), 0o644))
-	execute(p.command("import", "c", stem+".npy", "--keys", list, "--method", "embedded"))
+	execute(p.command("import", "c", stem+".npy", "--keys", list, "--method", "embedded", "--skip-unknown"))
 }
 
 func (p planting) findings(kind tasks.FindingKind, flags ...string) (keys []string) {

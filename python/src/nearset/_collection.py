@@ -65,12 +65,12 @@ class Collection:
         return self.indexed
 
     def delete(self, *, with_results: bool = False) -> None:
-        """Deletes the collection and its index, and its ended jobs if asked, but nothing in its source."""
-        self._connection.send("DELETE", self._path, query={"results": "true"} if with_results else None)
+        """Deletes the collection and its index, and if asked its jobs' results, but nothing in its source."""
+        self._connection.send("DELETE", self._path, query={"results": with_results})
 
-    def forget(self, *keys: str) -> results.ForgetResult:
-        """Erases images' data and names from the store, and keeps their content from being indexed again."""
-        return self._connection.call(results.ForgetResult, "POST", f"{self._path}/forget", {"keys": list(keys)})
+    def forget(self, keys: str | Iterable[str]) -> results.ForgetResult:
+        """Erases images' data from the store, and keeps their content from being indexed again."""
+        return self._connection.call(results.ForgetResult, "POST", f"{self._path}/forget", {"keys": keys})
 
     def set_attributes(self, table: Mapping[str, Mapping[str, object]] | pandas.DataFrame) -> results.AttributesResult:
         """Attaches your own fields, by key or from a frame with a `key` column. A missing value removes one."""

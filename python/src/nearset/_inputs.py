@@ -21,7 +21,7 @@ AnyLabels: TypeAlias = Literal["folders"] | Mapping[str, str | int]
 """Each image's class is its folder, or is given by key."""
 
 # Options that are lists, for which one string stands for a list of one.
-_LISTS = {"methods", "drop_methods", "keys", "where", "exclude", "include", "protect", "prefer"}
+_LISTS = {"methods", "drop_methods", "keys", "where", "exclude", "include", "drop_patterns", "protect", "prefer"}
 
 _BATCH_NUMBERS = 2_000_000
 
