@@ -36,5 +36,5 @@ def test_the_guide_runs_in_a_new_environment(way, home, tmp_path):
         return subprocess.run(command, cwd=home, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     assert run(programs / "python", "-c", example) == printed
-    assert duckdb.sql(f"select count(*) from '{home / 'train.parquet'}'").fetchone() == (52,)
+    assert duckdb.sql(f"select count(*) from '{home / 'train.parquet'}'").fetchall() == [(52,)]
     assert "train" in run("nearset", "collections")

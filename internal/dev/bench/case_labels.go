@@ -41,7 +41,7 @@ func (p planting) add(files []string) {
 	for _, file := range files {
 		harness.Write(p, p.folder, p.key(file), must(os.ReadFile(file)))
 	}
-	nearset[tasks.IndexResult](p.site, "index", p.folder, "--name", "c")
+	nearset[tasks.IndexResult](p.site, "index", p.folder, "--name", "c", "--full") // as if they had been there from the start
 }
 
 // importVectors gives the collection the dinov2 vectors of a set. Those of absent files are passed over.

@@ -64,7 +64,11 @@ func (s *suite) underGigabyte(work string, peak uint64) {
 
 func (s *suite) share(work string, part, whole int, leastPercent float64) {
 	percent := 100 * float64(part) / float64(whole)
-	s.print(row{work: work, target: fmt.Sprintf("≥ %g%%", leastPercent), ours: fmt.Sprintf("%.2f%%", percent), missed: percent < leastPercent})
+	r := row{work: work, ours: fmt.Sprintf("%.2f%%", percent), missed: percent < leastPercent}
+	if leastPercent != noTarget {
+		r.target = fmt.Sprintf("≥ %g%%", leastPercent)
+	}
+	s.print(r)
 }
 
 // figure rounds to three significant digits.

@@ -142,7 +142,11 @@ func (h *handlers) judge(ctx context.Context, snapshot *index.Snapshot, chosen *
 		if err != nil {
 			return err
 		}
-		r.addOutliers(g, vectors.meanCosine(), request.Outliers)
+		randomCosine, err := addCentrality(ctx, g, snapshot, chosen.Column, vectors.mean())
+		if err != nil {
+			return err
+		}
+		r.addOutliers(g, randomCosine, request.Outliers)
 		r.addWrongLabels(g)
 		r.adviseOnMethod(*chosen, g)
 		return r.addClusters(ctx, snapshot, chosen.Column, vectors, request.Clusters)

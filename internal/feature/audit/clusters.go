@@ -54,17 +54,16 @@ func sampleVectors(ctx context.Context, snapshot *index.Snapshot, m measure.Meas
 	return s, nil
 }
 
-// meanCosine is that of two different vectors of the sample.
-func (s sample) meanCosine() float64 {
-	sum := make([]float32, s.dimensions)
+// mean is that of the sample's vectors, each at length 1. Its dot product with a vector of
+// length 1 is that vector's mean cosine with them.
+func (s sample) mean() []float32 {
+	mean := make([]float32, s.dimensions)
 	for stored := range slices.Chunk(s.packed, s.dimensions) {
 		for i, value := range method.UnitLength(method.SignedValues(stored)) {
-			sum[i] += value
+			mean[i] += value / float32(s.len())
 		}
 	}
-	// |Σv|² is the count plus the cosine of every ordered pair.
-	count, length := float64(s.len()), method.Length(sum)
-	return (length*length - count) / max(1, count*(count-1))
+	return mean
 }
 
 func (s sample) fitCentres(ctx context.Context, count int) (best kmeans.Centres, _ error) {

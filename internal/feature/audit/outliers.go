@@ -2,9 +2,12 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -19,6 +22,25 @@ const (
 	// Fewer images than this have no usual closeness.
 	fewestForOutliers = 10
 )
+
+// addCentrality adds to each row's closeness its mean cosine with the whole collection,
+// less the usual one, which it returns. That tells a foreign image from a rare native one.
+func addCentrality(ctx context.Context, g graph, snapshot *index.Snapshot, column index.Column, mean []float32) (randomCosine float64, _ error) {
+	randomCosine = method.Length(mean) * method.Length(mean)
+	for span, err := range snapshot.Signatures(ctx, column, 0, snapshot.Len()) {
+		if err != nil {
+			return 0, err
+		}
+		for i := range span.Len() {
+			var meanCosine float32
+			for d, value := range method.UnitLength(method.SignedValues(span.At(i))) {
+				meanCosine += value * mean[d]
+			}
+			g[span.First+i].closeness += meanCosine - float32(randomCosine)
+		}
+	}
+	return randomCosine, nil
+}
 
 // addOutliers adds the images that belong least: wanted of them, or if that is 0, those that stand out.
 func (r *report) addOutliers(g graph, randomCosine float64, wanted int) {
