@@ -134,9 +134,9 @@ func (b *encodedVectors) adding(ctx context.Context, snapshot *index.Snapshot) (
 // replacing drops them.
 func (b *encodedVectors) replacing(ctx context.Context, snapshot *index.Snapshot) (index.Column, []index.Value, error) {
 	keys, err := snapshot.Keys(ctx, 0, snapshot.Len())
-	removals := make([]index.Value, len(keys))
-	for i, key := range keys {
-		removals[i].Key = key
+	removals := make([]index.Value, 0, len(keys)+len(b.values))
+	for _, key := range keys {
+		removals = append(removals, index.Value{Key: key})
 	}
 	return b.calibrated(nil), append(removals, b.values...), err // of two values for a key, the later holds
 }
