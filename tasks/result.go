@@ -41,18 +41,24 @@ func Await[R Result](ctx context.Context, c *Client, id string) (R, error) {
 // Search enqueues one query and waits for its answer. If ctx ends first, the query
 // is cancelled.
 func (c *Client) Search(ctx context.Context, collection string, query Query) (Answer, error) {
-	job, err := c.Enqueue(ctx, collection, QueryRequest{Queries: []Query{query}})
-	if err != nil {
-		return Answer{}, err
-	}
-	result, err := Await[QueryResult](ctx, c, job.ID)
-	if ctx.Err() != nil {
-		_, _ = c.Cancel(context.WithoutCancel(ctx), job.ID)
-	}
+	result, err := ask[QueryResult](ctx, c, collection, QueryRequest{Queries: []Query{query}})
 	if err != nil {
 		return Answer{}, err
 	}
 	return result.Answers[0], nil
+}
+
+// ask enqueues a job and waits for its result. If ctx ends first, it cancels the job.
+func ask[R Result](ctx context.Context, c *Client, collection string, request Request) (result R, err error) {
+	job, err := c.Enqueue(ctx, collection, request)
+	if err != nil {
+		return result, err
+	}
+	result, err = Await[R](ctx, c, job.ID)
+	if ctx.Err() != nil {
+		_, _ = c.Cancel(context.WithoutCancel(ctx), job.ID)
+	}
+	return result, err
 }
 
 // OpenResult streams one of a successful job's files, and gives its size: either

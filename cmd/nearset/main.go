@@ -33,6 +33,7 @@ type commands struct {
 	Worker      workerCommand      `cmd:"" group:"Run" help:"Work on the tasks in Redis."`
 	Index       indexCommand       `cmd:"" group:"Find" help:"Create a collection, or bring one up to date."`
 	Query       queryCommand       `cmd:"" group:"Find" help:"Find the images most like one."`
+	Check       checkCommand       `cmd:"" group:"Find" help:"Say whether a collection has a picture already, in any version."`
 	Duplicates  duplicatesCommand  `cmd:"" group:"Find" help:"Find the images that are copies of one picture."`
 	Decide      decideCommand      `cmd:"" group:"Find" help:"Record that images are different, or are all to be kept."`
 	Tidy        tidyCommand        `cmd:"" group:"Find" help:"Move removable copies aside, or put them back."`

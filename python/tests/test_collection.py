@@ -59,6 +59,12 @@ def test_duplicates_and_leaks(client, train, home):
     assert leaks._repr_html_().count("<img") == 2
 
 
+def test_check(train, home):
+    result = train.check(home / "cat.jpg")
+    assert result.seen and result.matches[0].key == "cats/1.jpg"
+    assert not train.check(home / "cat.jpg", where=["width>10000"]).seen
+
+
 def test_audit(train):
     findings = train.audit(labels="folders")
     assert [finding.key for finding in findings if finding.kind == "blurry"] == ["cats/soft.jpg"]

@@ -66,14 +66,18 @@ func full(answer tasks.Answer) tasks.Answer {
 	return answer
 }
 
-func (b *bench) post(server string, body []byte) (answer tasks.Answer) {
-	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(b.ctx, http.MethodPost, server+"/v1/collections/c/search", bytes.NewReader(body))))
+func (b *bench) post(server string, body []byte) tasks.Answer {
+	return full(postJSON[tasks.Answer](b, server+"/v1/collections/c/search", body))
+}
+
+func postJSON[Answer any](b *bench, url string, body []byte) (answer Answer) {
+	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(b.ctx, http.MethodPost, url, bytes.NewReader(body))))
 	check(err)
 	defer response.Body.Close()
 	reply := must(io.ReadAll(response.Body))
 	require(response.StatusCode == http.StatusOK, "the server answered %s", reply)
 	check(json.Unmarshal(reply, &answer))
-	return full(answer)
+	return answer
 }
 
 // overlap holds answers against what Compare with every image, and then Rerank, give.

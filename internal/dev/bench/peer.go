@@ -14,8 +14,12 @@ var scripts embed.FS
 // peer runs a script on one thread and returns what it prints. Its environment is
 // bare, so that no setting keeps OpenBLAS from its best kernels.
 func (b *bench) peer(script string, args ...string) string {
+	return b.peerOn(b.python, script, args...)
+}
+
+func (b *bench) peerOn(python, script string, args ...string) string {
 	program := string(must(scripts.ReadFile("peers/timing.py"))) + string(must(scripts.ReadFile("peers/"+script+".py")))
-	command := exec.CommandContext(b.ctx, b.python, append([]string{"-c", program}, args...)...)
+	command := exec.CommandContext(b.ctx, python, append([]string{"-c", program}, args...)...)
 	command.Env = []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "REPEATS=" + strconv.Itoa(b.repeats)}
 	output, _ := execute(command)
 	return strings.TrimSpace(string(output))

@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nearset-search/nearset/internal/engine/copies"
 	"github.com/nearset-search/nearset/internal/engine/inverted"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -23,7 +25,7 @@ type realIndex struct {
 	columns  []index.Column // the default method's, and the built-in ones
 	model    []byte
 	vectors  [][]byte
-	builtins [][][]byte // by image, the values of the columns after the first, sketches first
+	builtins [][][]byte // by image, the values of the columns after the first, fingerprints first
 }
 
 func (s site) resources() *process.Resources { return process.New(s.store, 1, process.DefaultMemory) }
@@ -53,7 +55,7 @@ func (b *bench) realIndex() *realIndex {
 }
 
 // row makes up the i-th image of a collection. Its vector is a real one with some of
-// another and some noise mixed in, at the length of the first. It has no sketch.
+// another and some noise mixed in, at the length of the first. It has no fingerprint.
 func (r *realIndex) row(i int) index.Row {
 	const noise = 10 // a third of a typical coordinate
 	random := rand.New(rand.NewPCG(uint64(i), 0))
@@ -95,6 +97,9 @@ func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
 				rows = append(rows, rowAt(i))
 			}
 			layer[segment], err = x.WriteSegment(ctx, index.IDs(real.columns), rows)
+			if err == nil && layer[segment].LacksPostings(measure.Fingerprints.ID) {
+				layer[segment].Postings, err = copies.WritePostings(ctx, x, layer[segment])
+			}
 			return err
 		})
 	}

@@ -1,5 +1,5 @@
-// Package copies holds what the features that deal in copies share: the close look at
-// two files, and the memory of such looks.
+// Package copies holds what the features that deal in copies share: the search of the
+// fingerprints' inverted lists, the close look at two files, and the memory of such looks.
 package copies
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/closelook"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -82,15 +83,16 @@ func (f File) Fetch(ctx context.Context, loader *source.Loader, use func(ctx con
 	return err
 }
 
-// LookAt fetches two files and compares them.
-func LookAt(ctx context.Context, loader *source.Loader, a, b File) (look Look, err error) {
-	if inReverse(index.Pair{a.Digest, b.Digest}) { // so that a remembered look equals a new one
-		look, err = LookAt(ctx, loader, b, a)
+// LookAt fetches two files and compares them. placement, unless it is nil, takes the places of
+// the file with the lower digest to the other.
+func LookAt(ctx context.Context, loader *source.Loader, a, b File, placement *plane.Projection) (look Look, err error) {
+	if InReverse(index.Pair{a.Digest, b.Digest}) { // so that a remembered look equals a new one
+		look, err = LookAt(ctx, loader, b, a, placement)
 		return look.Reversed(), err
 	}
 	err = a.Fetch(ctx, loader, func(ctx context.Context, first []byte) error {
 		return b.Fetch(ctx, loader, func(ctx context.Context, second []byte) (err error) {
-			if look, err = Compare(ctx, loader, first, second); err != nil {
+			if look, err = Compare(ctx, loader, first, second, placement); err != nil {
 				return fmt.Errorf("%s and %s: %w", a.Key, b.Key, err)
 			}
 			return nil
@@ -99,8 +101,9 @@ func LookAt(ctx context.Context, loader *source.Loader, a, b File) (look Look, e
 	return look, err
 }
 
-// Compare takes a close look at two files, within the process's budget.
-func Compare(ctx context.Context, loader *source.Loader, first, second []byte) (Look, error) {
+// Compare takes a close look at two files, within the process's budget. placement
+// takes the places of the first to the second, or is nil if that is not known.
+func Compare(ctx context.Context, loader *source.Loader, first, second []byte, placement *plane.Projection) (Look, error) {
 	a, errA := picture.Open(first)
 	b, errB := picture.Open(second)
 	if err := errors.Join(errA, errB); err != nil {
@@ -113,12 +116,19 @@ func Compare(ctx context.Context, loader *source.Loader, first, second []byte) (
 	return source.Isolate(ctx, loader, memory, func() (Look, error) {
 		defer a.Close()
 		defer b.Close()
-		verdict, err := closelook.Compare(a, b)
+		verdict, err := verdictOn(a, b, placement)
 		if err != nil {
 			return Look{}, &source.Unusable{Reason: err.Error()}
 		}
 		return Look{Verdict: verdict, A: traitsOf(a, b), B: traitsOf(b, a)}, nil
 	})
+}
+
+func verdictOn(a, b *picture.File, placement *plane.Projection) (closelook.Verdict, error) {
+	if placement == nil {
+		return closelook.Compare(a, b)
+	}
+	return closelook.CompareAt(a, b, *placement)
 }
 
 func traitsOf(f, other *picture.File) Traits {

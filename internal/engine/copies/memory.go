@@ -18,11 +18,11 @@ func MemoryOf(x index.Index) Memory {
 	return Memory{x.Memo(fmt.Sprintf("verdicts-%d", closelook.Revision))}
 }
 
-// inReverse is true of the order in which a pair is not stored.
-func inReverse(pair index.Pair) bool { return bytes.Compare(pair[0][:], pair[1][:]) > 0 }
+// InReverse is true of the order in which a pair is not stored.
+func InReverse(pair index.Pair) bool { return bytes.Compare(pair[0][:], pair[1][:]) > 0 }
 
 func stored(pair index.Pair) index.Pair {
-	if inReverse(pair) {
+	if InReverse(pair) {
 		return index.Pair{pair[1], pair[0]}
 	}
 	return pair
@@ -30,7 +30,7 @@ func stored(pair index.Pair) index.Pair {
 
 // turned converts a look between a pair's own order and its stored one.
 func turned(look Look, pair index.Pair) Look {
-	if inReverse(pair) {
+	if InReverse(pair) {
 		return look.Reversed()
 	}
 	return look

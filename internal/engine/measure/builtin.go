@@ -4,16 +4,16 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/source"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/quality"
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 var (
-	// Sketches is the column that duplicates are found with.
-	Sketches = builtinColumn("sketch", sketch.Revision)
+	// Fingerprints is the column that copies are found with.
+	Fingerprints = builtinColumn("fingerprint", fingerprint.Revision)
 
 	// Facts is the column of what each file says about itself. ReadFacts reads it.
 	Facts = builtinColumn("facts", 1)
@@ -36,7 +36,7 @@ type Builtin struct {
 // Builtins is the one list of them. The next index job fills a column that is added
 // here, or whose revision has changed.
 var Builtins = []Builtin{
-	fromPicture(Sketches, sketch.Side, sketch.Make),
+	fromPicture(Fingerprints, fingerprint.Side, fingerprint.Make),
 	fromPicture(Quality, quality.Side, quality.Make),
 	{Column: Facts, Make: encodeFacts},
 }
@@ -63,5 +63,6 @@ func ReadFacts(stored []byte) (facts picture.Facts, ok bool) {
 
 // IsMethod reports whether a column can be searched with.
 func IsMethod(column index.Column) bool {
-	return column.ID != index.Attributes.ID && !slices.ContainsFunc(Builtins, func(b Builtin) bool { return b.Column.Method == column.Method })
+	const format1Builtin = "sketch"
+	return column.ID != index.Attributes.ID && column.Method != format1Builtin && !slices.ContainsFunc(Builtins, func(b Builtin) bool { return b.Column.Method == column.Method })
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
+	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -57,14 +57,15 @@ func (r *report) disagreeing(row int, others []int32) []int32 {
 	})
 }
 
-// showSamePicture asks the sketches, since look-alikes can have vectors as close as copies do.
+// showSamePicture asks the fingerprints, since look-alikes can have vectors as close as copies do.
 func showSamePicture(ctx context.Context, snapshot *index.Snapshot, a, b int) (bool, error) {
-	sketches, err := snapshot.SignaturesAt(ctx, measure.Sketches, []int{a, b})
-	if err != nil {
+	const leastScore = 0.7 // above that of most other shots of one scene
+	prints, err := copies.Fingerprints(ctx, snapshot, []int{a, b})
+	if err != nil || slices.Contains(prints, nil) {
 		return false, err
 	}
-	_, same := sketch.Verify(sketches[0], sketches[1])
-	return same, nil
+	match, aligned := fingerprint.Align(prints[0], prints[1])
+	return aligned && match.Score >= leastScore && prints[0].HasKeypoints(), nil // two blanks are reported as such
 }
 
 func (r *report) addConflict(row int, other int32, score float64) {

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
+	"github.com/nearset-search/nearset/internal/base/bitset"
+	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 )
@@ -13,54 +16,103 @@ import (
 const (
 	alignmentSize = 1024 // pairs in one part
 
-	// The sketches of two stretches of contents fit in the cache together.
+	// The fingerprints of two stretches of contents fit in the cache together.
 	stretchSize = 8192
 
 	// maxCrowds bounds the quadratic comparison of crowds with each other.
 	maxCrowds = 256
+
+	// contentCost is the rough CPU time of looking up one content and aligning its candidates.
+	contentCost = time.Millisecond
 )
 
-// alignedPair is two contents of the census whose stored features can be laid over
-// each other, so that they are worth a close look. The best scores are looked at first.
+// alignedPair is two contents of the census whose fingerprints can be laid over each other,
+// so that they are worth a close look. The best scores are looked at first. A has the lower digest.
 type alignedPair struct {
-	A, B  int32
-	Score float32
+	A, B int32
+	fingerprint.Match
 }
 
-// findAligned is all that the rest of the job knows of stored features. It need
-// not return every pair of one picture's versions, only enough to connect them.
+// findAligned is all that the rest of the job knows of fingerprints. It need not
+// return every pair of one picture's versions, only enough to connect them.
 func (h *handlers) findAligned(ctx context.Context, run *runner.Run, s scope, c *census) ([]alignedPair, error) {
-	candidates, err := h.findCandidates(ctx, run, s, c)
+	if c.against() || len(s.Where) > 0 {
+		return h.addAligned(ctx, run, s, c, nil, c.queries())
+	}
+	last, err := recallEarlier(ctx, c.checked)
 	if err != nil {
 		return nil, err
 	}
-	aligned, err := h.alignAll(ctx, run, s, candidates)
+	aligned, unsettled := last.apply(c)
+	const worthResuming = 4 // settled contents for each unsettled one
+	if len(unsettled)*(1+worthResuming) > len(c.rows) {
+		aligned, unsettled = nil, c.queries()
+	} else {
+		// A search from scratch would also have the old contents look for the new.
+		neighbours, err := h.findCandidates(ctx, run, s, c, unsettled, farthest)
+		if err != nil {
+			return nil, err
+		}
+		unsettled = distinct(append(unsettled, contentsOf(neighbours)...))
+	}
+	if aligned, err = h.addAligned(ctx, run, s, c, aligned, unsettled); err != nil {
+		return nil, err
+	}
+	return aligned, last.replace(ctx, c, aligned)
+}
+
+// addAligned looks some contents up, and adds the pairs that it finds to those that are known.
+func (h *handlers) addAligned(ctx context.Context, run *runner.Run, s scope, c *census, known []alignedPair, contents []int32) ([]alignedPair, error) {
+	run.Estimate(time.Duration(len(contents)) * contentCost)
+	r := bothWays
+	if c.against() {
+		r = oneWay
+	}
+	candidates, err := h.findCandidates(ctx, run, s, c, contents, r)
+	if err != nil {
+		return nil, err
+	}
+	isKnown := make(map[pair]bool, len(known))
+	for _, p := range known {
+		isKnown[pairOf(p.A, p.B)] = true
+	}
+	found, err := h.alignAll(ctx, run, s, slices.DeleteFunc(candidates, func(p pair) bool { return isKnown[p] }))
+	aligned := append(known, found...)
 	if err != nil || c.against() {
 		return aligned, err
 	}
-	bridges, err := h.alignAll(ctx, run, s, pairsOfCrowds(len(c.rows), aligned))
+	bridges, err := h.alignAll(ctx, run, s, pairsOfCrowds(len(c.rows), aligned, contents))
 	return append(aligned, bridges...), err
 }
 
-// pairsOfCrowds pairs one content of each crowd with one of each other. In a crowd of
-// near-identical copies, everyone's candidates lie inside the crowd, which hides it
-// from other crowds of the same picture.
-func pairsOfCrowds(contents int, aligned []alignedPair) (pairs []pair) {
+// pairsOfCrowds pairs one content of each crowd with one of each other, if either crowd has
+// one of lookedUp. In a crowd of near-identical copies, everyone's candidates lie inside
+// the crowd, which hides it from other crowds of the same picture.
+func pairsOfCrowds(contents int, aligned []alignedPair, lookedUp []int32) (pairs []pair) {
 	connected := newDisjointSets(contents)
 	for _, p := range aligned {
 		connected.join(p.A, p.B)
 	}
+	// A crowd goes by its first content, whatever the order in which it was joined.
 	var crowds []int32
+	listed := bitset.New(contents)
 	for id := range int32(contents) {
-		if connected.root(id) == id && connected.sizeOf(id) > sketch.Candidates {
+		if root := int(connected.root(id)); connected.sizeOf(id) > candidatesEach && !listed.Has(root) {
+			listed.Add(root)
 			crowds = append(crowds, id)
 		}
 	}
 	slices.SortStableFunc(crowds, func(a, b int32) int { return cmp.Compare(connected.sizeOf(b), connected.sizeOf(a)) })
 	crowds = crowds[:min(len(crowds), maxCrowds)]
+	changed := bitset.New(contents)
+	for _, id := range lookedUp {
+		changed.Add(int(connected.root(id)))
+	}
 	for i, a := range crowds {
 		for _, b := range crowds[:i] {
-			pairs = append(pairs, pairOf(a, b))
+			if changed.Has(int(connected.root(a))) || changed.Has(int(connected.root(b))) {
+				pairs = append(pairs, pairOf(a, b))
+			}
 		}
 	}
 	return pairs
@@ -110,26 +162,29 @@ func (h *handlers) align(ctx context.Context, input alignment) (aligned []aligne
 	if err != nil {
 		return nil, err
 	}
-	var ids []int32
-	for _, p := range input.Pairs {
-		a, b := halves(p)
-		ids = append(ids, a, b)
-	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	sketches, err := c.sketches(ctx, ids)
+	ids := contentsOf(input.Pairs)
+	fingerprints, err := c.fingerprints(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	sketchOf := func(id int32) []byte {
+	fingerprintOf := func(id int32) *fingerprint.Fingerprint {
 		at, _ := slices.BinarySearch(ids, id)
-		return sketches[at]
+		return fingerprints[at]
 	}
 	err = h.Budget.Compute(ctx, 0, func(context.Context) error {
-		for _, p := range input.Pairs {
-			a, b := halves(p)
-			if match, same := sketch.Verify(sketchOf(a), sketchOf(b)); same {
-				aligned = append(aligned, alignedPair{a, b, match.Score})
+		for _, candidate := range input.Pairs {
+			var p alignedPair
+			p.A, p.B = halves(candidate)
+			if copies.InReverse(c.digestsOf(p)) { // so that the outcome does not depend on the keys
+				p.A, p.B = p.B, p.A
+			}
+			a, b := fingerprintOf(p.A), fingerprintOf(p.B)
+			if a == nil || b == nil {
+				continue
+			}
+			if match, found := fingerprint.Align(a, b); found {
+				p.Match = match
+				aligned = append(aligned, p)
 			}
 		}
 		return nil

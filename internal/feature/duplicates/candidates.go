@@ -4,32 +4,43 @@ import (
 	"context"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/base/vector"
-	"github.com/nearset-search/nearset/internal/engine/rank"
-	"github.com/nearset-search/nearset/internal/imaging/sketch"
+	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 )
 
-// A band's keys take about a second to make.
-const bandSize = 2048
+const (
+	// A band is the contents that one part looks up. Each part reads all the lists once,
+	// so a larger collection has larger bands.
+	smallestBand, largestBand = 512, 8192
+	bandsPerCollection        = 16
 
-// band is consecutive contents. It has two pieces: their keys, and the pairs that
-// looking them up suggests.
-type band struct {
-	scope
-	From int `json:"from"`
-	To   int `json:"to"`
+	bytesPerLookedUp = 24 << 10 // its lookups and its votes
+
+	candidatesEach = 8
+)
+
+// reach is how hard a content is looked for.
+type reach struct {
+	Spellings     int `json:"spellings"`
+	LeastEvidence int `json:"least_evidence"`
 }
 
-// bands covers the contents from ≤ content < to. Each starts at a multiple of
-// bandSize, so that a band's keys serve both sides of a search.
-func (s scope) bands(c *census, from, to int) (orders []intermediate.Order[band]) {
-	for first := from - from%bandSize; first < to; first += bandSize {
-		b := band{s, first, min(first+bandSize, len(c.rows))}
-		orders = append(orders, intermediate.Order[band]{Input: b, Units: min(b.To, to) - max(b.From, from)})
-	}
-	return orders
+var (
+	// bothWays is enough where each content of a pair looks for the other.
+	bothWays = reach{Spellings: 4, LeastEvidence: fingerprint.FairEvidence}
+	oneWay   = reach{Spellings: 8, LeastEvidence: fingerprint.FairEvidence}
+
+	// farthest finds the contents that may find this one.
+	farthest = reach{Spellings: 16, LeastEvidence: fingerprint.WeakEvidence}
+)
+
+// band is the input of a part: contents to look up.
+type band struct {
+	scope
+	reach
+	Contents []int32 `json:"contents"`
 }
 
 // pair is two contents, one in each half. The upper half has the lower number.
@@ -39,46 +50,41 @@ func pairOf(a, b int32) pair { return pair(min(a, b))<<32 | pair(max(a, b)) }
 
 func halves(p pair) (a, b int32) { return int32(p >> 32), int32(p) }
 
-// findCandidates returns the pairs that are worth aligning, in order and once each.
-func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census) (pairs []pair, _ error) {
-	if err := h.keys.MakeAll(ctx, run, "describing", s.bands(c, 0, len(c.rows))); err != nil {
+// contentsOf returns the contents that are in some pairs, in order and once each.
+func contentsOf(pairs []pair) (contents []int32) {
+	for _, p := range pairs {
+		a, b := halves(p)
+		contents = append(contents, a, b)
+	}
+	return distinct(contents)
+}
+
+func distinct(contents []int32) []int32 {
+	slices.Sort(contents)
+	return slices.Compact(contents)
+}
+
+// findCandidates looks contents up, and returns the pairs that are worth aligning, in order and once each.
+func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census, contents []int32, r reach) (pairs []pair, _ error) {
+	if len(contents) == 0 {
+		return nil, nil
+	}
+	var orders []intermediate.Order[band]
+	for some := range slices.Chunk(contents, min(max(c.reference.Len()/bandsPerCollection, smallestBand), largestBand)) {
+		orders = append(orders, intermediate.Order[band]{Input: band{s, r, some}, Units: len(some)})
+	}
+	if err := h.candidates.MakeAll(ctx, run, "finding candidates", orders); err != nil {
 		return nil, err
 	}
-	searches := s.bands(c, 0, c.queriesEnd)
-	if err := h.candidates.MakeAll(ctx, run, "finding candidates", searches); err != nil {
-		return nil, err
-	}
-	for _, search := range searches {
-		found, err := h.candidates.Read(ctx, search.Input)
+	for _, order := range orders {
+		found, err := h.candidates.Read(ctx, order.Input)
 		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, found...)
 	}
-	err := h.Budget.Compute(ctx, 0, func(ctx context.Context) error { slices.Sort(pairs); return nil })
+	err := h.Budget.Compute(ctx, 0, func(context.Context) error { slices.Sort(pairs); return nil })
 	return slices.Compact(pairs), err
-}
-
-func (h *handlers) makeKeys(ctx context.Context, b band) (keys []byte, _ error) {
-	c, err := h.census(ctx, b.scope)
-	if err != nil {
-		return nil, err
-	}
-	contents := make([]int32, b.To-b.From)
-	for i := range contents {
-		contents[i] = int32(b.From + i)
-	}
-	sketches, err := c.sketches(ctx, contents)
-	if err != nil {
-		return nil, err
-	}
-	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-		for _, stored := range sketches {
-			keys = append(keys, sketch.Keys(stored)...)
-		}
-		return nil
-	})
-	return keys, err
 }
 
 func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
@@ -86,41 +92,32 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	queries, err := h.keys.Read(ctx, b)
-	if err != nil {
-		return nil, err
-	}
-	queries = queries[:(min(b.To, c.queriesEnd)-b.From)*sketch.Dimensions]
-	var best [][]vector.Hit
-	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) (err error) {
-		const ownKey = 1
-		best, err = rank.LargestDots(ctx, queries, sketch.Dimensions, h.storedKeys(b.scope, c), sketch.Candidates+ownKey)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	for i, hits := range best {
-		for _, hit := range hits {
-			if content := int32(b.From + i); hit.Row != content && hit.Dot >= sketch.MinDot {
-				pairs = append(pairs, pairOf(content, hit.Row))
-			}
-		}
-	}
-	return pairs, nil
-}
-
-// storedKeys is the keys of the contents that others are looked for among.
-func (h *handlers) storedKeys(s scope, c *census) rank.Vectors {
-	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
-		for _, order := range s.bands(c, c.targetsStart, len(c.rows)) {
-			keys, err := h.keys.Read(ctx, order.Input)
+	var candidates [][]fingerprint.Candidate
+	err = h.Budget.Compute(ctx, int64(len(b.Contents))*bytesPerLookedUp, func(ctx context.Context) (err error) {
+		search := copies.NewSearch(c.reference, func(row int) bool { return c.targets[row] != noContent })
+		for some := range slices.Chunk(b.Contents, smallestBand) {
+			fingerprints, err := c.fingerprints(ctx, some)
 			if err != nil {
 				return err
 			}
-			first := max(order.Input.From, c.targetsStart)
-			scan(keys[(first-order.Input.From)*sketch.Dimensions:], int32(first))
+			for _, f := range fingerprints {
+				if f == nil {
+					search.Add(nil)
+				} else {
+					search.Add(f.Lookups(b.Spellings))
+				}
+			}
 		}
-		return nil
+		const itself = 1
+		candidates, err = search.Candidates(ctx, candidatesEach+itself, b.LeastEvidence)
+		return err
+	})
+	for i, found := range candidates {
+		for _, candidate := range found {
+			if target := c.targets[candidate.Image]; target != b.Contents[i] {
+				pairs = append(pairs, pairOf(b.Contents[i], target))
+			}
+		}
 	}
+	return pairs, err
 }

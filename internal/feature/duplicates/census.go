@@ -6,7 +6,8 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/engine/attribute"
-	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -31,13 +32,28 @@ type row struct {
 	reference bool
 }
 
+const noContent = -1
+
+type contentFacts struct {
+	digest index.Digest
+	oldest index.ID // of its images
+}
+
 // census numbers the contents: the images with different bytes. Those that only the
 // checked collection has come first, and those that only the reference has come last.
 type census struct {
 	checked, reference *index.Snapshot
 
-	images int     // of the checked collection
-	rows   [][]row // by content
+	images   int     // of the checked collection
+	rows     [][]row // by content
+	contents []contentFacts
+
+	// targets has, for each row of the reference, the content that is found through it.
+	// Of the rows that have the same bytes, all but the first have noContent.
+	targets []int32
+
+	// completeBelow is an ID below which every image has its fingerprint.
+	completeBelow index.ID
 
 	// The contents below queriesEnd are looked for among those from targetsStart on.
 	queriesEnd, targetsStart int
@@ -61,7 +77,7 @@ func (h *handlers) census(ctx context.Context, s scope) (*census, error) {
 }
 
 func (c *census) size() int64 {
-	const bytesPerContent = 32
+	const bytesPerContent = 64
 	return int64(len(c.rows)) * bytesPerContent
 }
 
@@ -69,6 +85,19 @@ func (c *census) against() bool { return c.checked.Collection() != c.reference.C
 
 func (c *census) inBoth(content int32) bool {
 	return c.against() && int(content) >= c.targetsStart && int(content) < c.queriesEnd
+}
+
+// queries returns the contents that are looked for.
+func (c *census) queries() []int32 {
+	contents := make([]int32, c.queriesEnd)
+	for i := range contents {
+		contents[i] = int32(i)
+	}
+	return contents
+}
+
+func (c *census) digestsOf(p alignedPair) index.Pair {
+	return index.Pair{c.contents[p.A].digest, c.contents[p.B].digest}
 }
 
 func (c *census) snapshot(reference bool) *index.Snapshot {
@@ -79,6 +108,7 @@ func (c *census) snapshot(reference bool) *index.Snapshot {
 }
 
 func (c *census) count(ctx context.Context, passing bitset.Set) error {
+	c.completeBelow = c.checked.NextID()
 	contents := make(map[index.Digest]int32, c.checked.Len())
 	if c.against() {
 		if err := c.add(ctx, contents, true, nil); err != nil {
@@ -88,24 +118,35 @@ func (c *census) count(ctx context.Context, passing bitset.Set) error {
 	if err := c.add(ctx, contents, false, passing); err != nil {
 		return err
 	}
-
-	var onlyChecked, both, onlyReference [][]row
-	for _, rows := range c.rows {
-		switch {
-		case !rows[0].reference:
-			onlyChecked = append(onlyChecked, rows)
-		case !rows[len(rows)-1].reference:
-			both = append(both, rows)
-		default:
-			onlyReference = append(onlyReference, rows)
-		}
-	}
-	c.rows = slices.Concat(onlyChecked, both, onlyReference)
-	c.queriesEnd = len(onlyChecked) + len(both)
+	c.queriesEnd = len(c.rows)
 	if c.against() {
-		c.targetsStart = len(onlyChecked)
+		c.putCheckedFirst()
+	}
+	c.targets = slices.Repeat([]int32{noContent}, c.reference.Len())
+	for content := c.targetsStart; content < len(c.rows); content++ {
+		c.targets[c.rows[content][0].number] = int32(content)
 	}
 	return nil
+}
+
+func (c *census) putCheckedFirst() {
+	var onlyChecked, both, onlyReference []int
+	for content, rows := range c.rows {
+		switch {
+		case !rows[0].reference:
+			onlyChecked = append(onlyChecked, content)
+		case !rows[len(rows)-1].reference:
+			both = append(both, content)
+		default:
+			onlyReference = append(onlyReference, content)
+		}
+	}
+	rows, contents := slices.Clone(c.rows), slices.Clone(c.contents)
+	for to, from := range slices.Concat(onlyChecked, both, onlyReference) {
+		c.rows[to], c.contents[to] = rows[from], contents[from]
+	}
+	c.targetsStart = len(onlyChecked)
+	c.queriesEnd = len(onlyChecked) + len(both)
 }
 
 // add counts the passing images of one collection, or all of them if that is nil.
@@ -125,6 +166,11 @@ func (c *census) add(ctx context.Context, contents map[index.Digest]int32, refer
 			content = int32(len(c.rows))
 			contents[entry.Digest] = content
 			c.rows = append(c.rows, nil)
+			c.contents = append(c.contents, contentFacts{entry.Digest, entry.ID})
+		}
+		c.contents[content].oldest = min(c.contents[content].oldest, entry.ID)
+		if entry.Incomplete {
+			c.completeBelow = min(c.completeBelow, entry.ID)
 		}
 		c.rows[content] = append(c.rows[content], row{number, reference})
 		if !reference {
@@ -134,9 +180,9 @@ func (c *census) add(ctx context.Context, contents map[index.Digest]int32, refer
 	return nil
 }
 
-// sketches returns those of contents, in their order. One may be missing, and is then nil.
-func (c *census) sketches(ctx context.Context, contents []int32) ([][]byte, error) {
-	sketches := make([][]byte, len(contents))
+// fingerprints returns those of contents, in their order. One may be missing, and is then nil.
+func (c *census) fingerprints(ctx context.Context, contents []int32) ([]*fingerprint.Fingerprint, error) {
+	fingerprints := make([]*fingerprint.Fingerprint, len(contents))
 	for _, reference := range []bool{false, true} {
 		var places, rows []int
 		for place, content := range contents {
@@ -145,13 +191,13 @@ func (c *census) sketches(ctx context.Context, contents []int32) ([][]byte, erro
 				rows = append(rows, int(first.number))
 			}
 		}
-		stored, err := c.snapshot(reference).SignaturesAt(ctx, measure.Sketches, rows)
+		stored, err := copies.Fingerprints(ctx, c.snapshot(reference), rows)
 		if err != nil {
 			return nil, err
 		}
 		for i, place := range places {
-			sketches[place] = slices.Clone(stored[i]) // so as not to hold the block that it is in
+			fingerprints[place] = stored[i]
 		}
 	}
-	return sketches, nil
+	return fingerprints, nil
 }

@@ -1,5 +1,5 @@
 // Package duplicates runs the job that finds copies. It sets byte-identical files
-// aside, finds the aligned pairs among the rest (align.go), checks their files against
+// aside, finds the aligned pairs among the rest (align.go, earlier.go), checks their files against
 // the source (files.go), takes close looks (explore.go, looks.go), collects groups
 // around keepers (group.go, keeper.go), and says what is removable (removable.go).
 package duplicates
@@ -10,14 +10,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/copies"
-	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/decision"
@@ -26,18 +25,18 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// The rough CPU time for each content, and for each product of two keys.
-const imageCost, productCost = time.Millisecond, 3 * time.Nanosecond
+// updater reindexes a collection as part of another job.
+type updater = func(ctx context.Context, run *runner.Run, collection string) error
 
 type handlers struct {
 	*process.Resources
+	update updater
 
-	// indexes has a small cache of its own. Sketches are large and read in order,
+	// indexes has a small cache of its own. Fingerprints are large and read in order,
 	// and would otherwise push out the signatures that queries need.
 	indexes  *index.Library
 	censuses *cache.Cache[*census]
 
-	keys       intermediate.Type[band, byte]
 	candidates intermediate.Type[band, pair]
 	alignments intermediate.Type[alignment, alignedPair]
 }
@@ -45,14 +44,15 @@ type handlers struct {
 // Finder finds the groups of a snapshot with the default settings, as part of another job.
 type Finder = func(ctx context.Context, run *runner.Run, pinned *index.Snapshot) ([]tasks.DuplicateGroup, error)
 
-// Register adds the handlers of duplicates jobs and their parts.
-func Register(rt *runner.Runtime, resources *process.Resources) Finder {
+// Register adds the handlers of duplicates jobs and their parts. They call update on a
+// collection that was indexed without fingerprints.
+func Register(rt *runner.Runtime, resources *process.Resources, update updater) Finder {
 	h := &handlers{
 		Resources: resources,
+		update:    update,
 		indexes:   index.NewLibrary(resources.Store, resources.Budget.Caches().Part(4)),
 		censuses:  cache.New(resources.Budget.Caches(), (*census).size),
 	}
-	h.keys = intermediate.Handle(rt, h.Store, "nearset:duplicates:keys", h.makeKeys)
 	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
 	h.alignments = intermediate.Handle(rt, h.Store, "nearset:duplicates:align", h.align)
 	runner.HandlePart(rt, lookPart, h.look)
@@ -69,27 +69,28 @@ func Check(ctx context.Context, indexes *index.Library, collection string, reque
 		return err
 	}
 	for _, name := range []string{collection, cmp.Or(request.Against, collection)} {
-		manifest, err := indexes.Of(name).Latest(ctx)
-		if err = cmp.Or(err, checkSketches(name, manifest)); err != nil {
+		if _, err := indexes.Of(name).Latest(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func checkSketches(collection string, manifest index.Manifest) error {
-	if column, _ := manifest.Column(measure.Sketches.Method); column.ID != measure.Sketches.ID && manifest.Images > 0 {
-		return problem.Conflict("collection %s was indexed by another version of nearset; reindex it", collection)
-	}
-	return nil
-}
-
 func (h *handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.DuplicatesRequest) (tasks.DuplicatesResult, error) {
+	possible := request
+	var warnings []string
+	if err := h.provideFingerprints(ctx, run, request); problem.Is(err) {
+		possible.Match = tasks.RelationIdentical
+		warnings = []string{"only identical files are found: " + err.Error()}
+	} else if err != nil {
+		return tasks.DuplicatesResult{}, err
+	}
 	return intermediate.Pinned(ctx, h.indexes, run, request.Against, func(checked, reference *index.Snapshot) (tasks.DuplicatesResult, error) {
-		result, err := h.search(ctx, run, checked, reference, request)
+		result, err := h.search(ctx, run, checked, reference, possible)
 		if err != nil {
 			return result, err
 		}
+		result.Warnings = append(warnings, result.Warnings...)
 		err = intermediate.Publish(ctx, h.Store, run.ResultKey(csvFile), func(w *bufio.Writer) error { return writeCSV(w, result.Groups) })
 		if err != nil {
 			return result, err
@@ -99,10 +100,27 @@ func (h *handlers) coordinate(ctx context.Context, run *runner.Run, request task
 	})
 }
 
-func (h *handlers) search(ctx context.Context, run *runner.Run, checked, reference *index.Snapshot, request tasks.DuplicatesRequest) (result tasks.DuplicatesResult, err error) {
-	if err := cmp.Or(checkSketches(checked.Collection(), checked.Manifest), checkSketches(reference.Collection(), reference.Manifest)); err != nil {
-		return result, err
+// provideFingerprints reindexes the collections that lack them, if the request needs them.
+func (h *handlers) provideFingerprints(ctx context.Context, run *runner.Run, request tasks.DuplicatesRequest) error {
+	if request.Loosest() == tasks.RelationIdentical {
+		return nil
 	}
+	for _, name := range []string{run.Collection, cmp.Or(request.Against, run.Collection)} {
+		manifest, err := h.indexes.Of(name).Latest(ctx)
+		if err != nil {
+			return err
+		}
+		if copies.RequireFingerprints(name, manifest) == nil {
+			continue
+		}
+		if err := h.update(ctx, run, name); err != nil {
+			return fmt.Errorf("%s was indexed by another version of nearset, and cannot be reindexed: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (h *handlers) search(ctx context.Context, run *runner.Run, checked, reference *index.Snapshot, request tasks.DuplicatesRequest) (result tasks.DuplicatesResult, err error) {
 	s := scope{
 		Folder:    intermediate.FolderOf(run),
 		Checked:   generation{checked.Collection(), checked.Name},
@@ -115,7 +133,9 @@ func (h *handlers) search(ctx context.Context, run *runner.Run, checked, referen
 	}
 	var aligned []alignedPair
 	if request.Loosest() != tasks.RelationIdentical {
-		run.Estimate(time.Duration(len(c.rows))*imageCost + time.Duration(c.queriesEnd)*time.Duration(len(c.rows)-c.targetsStart)*productCost)
+		if err := cmp.Or(copies.RequireFingerprints(checked.Collection(), checked.Manifest), copies.RequireFingerprints(reference.Collection(), reference.Manifest)); err != nil {
+			return result, err
+		}
 		if aligned, err = h.findAligned(ctx, run, s, c); err != nil {
 			return result, err
 		}
@@ -149,7 +169,10 @@ func (h *handlers) findGroups(ctx context.Context, run *runner.Run, c *census, a
 	if err != nil {
 		return err
 	}
-	looks := &looker{run: run, memory: copies.MemoryOf(c.checked.Index())}
+	looks := &looker{run: run, memory: copies.MemoryOf(c.checked.Index()), placements: map[index.Pair]*plane.Projection{}}
+	for i, p := range aligned {
+		looks.placements[c.digestsOf(p)] = &aligned[i].Placement
+	}
 	g := newGrouper(inv.ordered, c.against(), decided, looks.lookAt)
 	left, err := g.explore(ctx, inv.pairs(aligned))
 	if err != nil {

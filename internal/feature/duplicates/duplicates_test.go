@@ -184,26 +184,26 @@ func TestResultsSayWhenTheyAreStale(t *testing.T) {
 	wantChanges(tasks.DuplicatesResult{Generation: 1}, "it was made by nearset 0.1.0, which did not check what is removable")
 }
 
-// Near-identical files crowd out each other's candidates. Blank pages, which match
-// nothing, spread them over more than one band.
+// Near-identical files crowd out each other's candidates. Blank pages, which are
+// the largest crowd, spread them over more than one band.
 func TestCrowdsStayWholeOnAnyNumberOfWorkers(t *testing.T) {
 	s, contents := harness.Start(t), files{}
 	pictures := [][]byte{harness.Picture(1), harness.Picture(2), harness.Picture(3)}
 	blank := specimen.JPEG(image.NewGray(image.Rect(0, 0, 64, 8)), 90)
-	for i := range 2100 {
-		picture := blank
-		if i%35 == 0 {
-			picture = pictures[i%3]
+	for i := range 600 {
+		picture, kind := blank, 3
+		if i%10 == 0 {
+			picture, kind = pictures[i%3], i%3
 		}
-		contents[fmt.Sprintf("%d/%04d.jpg", i%3, i)] = specimen.Commented(picture, fmt.Sprint(i))
+		contents[fmt.Sprintf("%04d-%d", i, kind)] = specimen.Commented(picture, fmt.Sprint(i))
 	}
 	l := collect(t, s, "c", contents)
 	alone := l.search(byDefault)
-	if len(alone.Groups) != 3 || len(members(alone)) != 57 {
+	if len(alone.Groups) != 4 || len(members(alone)) != 596 {
 		t.Fatalf("%d groups hold %d members", len(alone.Groups), len(members(alone)))
 	}
 	for _, group := range alone.Groups {
-		if slices.ContainsFunc(group.Keys, func(key string) bool { return key[0] != group.Keys[0][0] }) {
+		if slices.ContainsFunc(group.Keys, func(key string) bool { return key[5] != group.Keys[0][5] }) {
 			t.Errorf("the group of %s holds another picture", group.Keys[0])
 		}
 	}

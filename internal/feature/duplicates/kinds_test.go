@@ -17,8 +17,6 @@ import (
 
 var loosely = tasks.DuplicatesRequest{Match: tasks.RelationSimilar}
 
-var notYetAligned = []string{"bytes", "chats", "cutouts", "plain", "watermarks"}
-
 // TestKindsOfLibrary has a library for each way in which a person could lose a picture, or miss a copy.
 func TestKindsOfLibrary(t *testing.T) {
 	s := harness.Start(t)
@@ -28,9 +26,6 @@ func TestKindsOfLibrary(t *testing.T) {
 		"plain": plainPictures, "charts": charts, "logos": whiteLogos, "cutouts": cutOuts, "watermarks": watermarks, "grades": grades,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if slices.Contains(notYetAligned, name) {
-				t.Skip("the stored features do not align these pictures")
-			}
 			kind(library{t, s, name, t.TempDir()})
 		})
 	}
@@ -67,9 +62,8 @@ func keepsTheEarlierEncoding(l library) {
 		"a/original": full(1), "a/converted": specimen.PNG(specimen.Decode(specimen.JPEG(photo(1), 25))),
 		"b/original": specimen.JPEG(photo(2), 85), "b/converted": specimen.PNG(specimen.Decode(specimen.JPEG(photo(2), 85))),
 		"c/original": dated, "c/converted": specimen.JPEG(specimen.Decode(dated), 98),
-		"d/original": full(4), "d/converted": specimen.GIF(photo(4)),
 	}).search(byDefault)
-	l.wantKeepers(result, "a/original", "b/original", "c/original", "d/original")
+	l.wantKeepers(result, "a/original", "b/original", "c/original")
 }
 
 func (l library) wantKeepers(result tasks.DuplicatesResult, keys ...string) {

@@ -1,6 +1,7 @@
 package duplicates
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
@@ -23,7 +25,11 @@ const (
 // parallelLooks lets fetching overlap computing.
 const parallelLooks = 8
 
-type filePair [2]copies.File
+type filePair struct {
+	A         copies.File       `json:"a"`
+	B         copies.File       `json:"b"`
+	Placement *plane.Projection `json:"placement,omitempty"`
+}
 
 // lookOutcome is a look, or why there is none.
 type lookOutcome struct {
@@ -35,6 +41,8 @@ type lookOutcome struct {
 type looker struct {
 	run    *runner.Run
 	memory copies.Memory
+
+	placements map[index.Pair]*plane.Projection // of the aligned pairs, the lower digest first
 
 	taken    int64
 	failures int
@@ -114,13 +122,13 @@ func (l *looker) spread(ctx context.Context, pairs [][2]*file) (map[index.Pair]c
 	l.run.Expect(l.taken)
 
 	looks := map[index.Pair]copies.Look{}
-	for _, batch := range batches(pairs) {
+	for _, batch := range l.batches(pairs) {
 		err := runner.Spawn(ctx, group, lookPart, batch, func(outcomes []lookOutcome) error {
 			for i, outcome := range outcomes {
 				if outcome.Failure != "" {
 					l.fail(outcome.Failure)
 				} else {
-					looks[index.Pair{batch[i][0].Digest, batch[i][1].Digest}] = outcome.Look
+					looks[index.Pair{batch[i].A.Digest, batch[i].B.Digest}] = outcome.Look
 				}
 			}
 			l.run.Advance(int64(len(batch)))
@@ -133,11 +141,12 @@ func (l *looker) spread(ctx context.Context, pairs [][2]*file) (map[index.Pair]c
 	return looks, group.Wait(ctx)
 }
 
-func batches(pairs [][2]*file) (all [][]filePair) {
+func (l *looker) batches(pairs [][2]*file) (all [][]filePair) {
 	var batch []filePair
 	var pixels int64
 	for i, p := range pairs {
-		batch = append(batch, filePair{p[0].toLookAt(), p[1].toLookAt()})
+		placement := cmp.Or(l.placements[index.Pair{p[0].Digest, p[1].Digest}], l.placements[index.Pair{p[1].Digest, p[0].Digest}])
+		batch = append(batch, filePair{p[0].toLookAt(), p[1].toLookAt(), placement})
 		pixels += p[0].pixels() + p[1].pixels()
 		if len(batch) == looksPerPart || pixels >= pixelsPerPart || i == len(pairs)-1 {
 			all = append(all, batch)
@@ -154,7 +163,7 @@ func (h *handlers) look(ctx context.Context, pairs []filePair) ([]lookOutcome, e
 	group.SetLimit(max(parallelLooks, h.Budget.Threads()))
 	for i, pair := range pairs {
 		group.Go(func() error {
-			look, err := copies.LookAt(ctx, h.Loader, pair[0], pair[1])
+			look, err := copies.LookAt(ctx, h.Loader, pair.A, pair.B, pair.Placement)
 			if copies.IsUnusable(err) {
 				outcomes[i].Failure = err.Error()
 				return nil

@@ -270,7 +270,7 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 	harness.Check(t, err)
 	row, err := snapshot.Find(t.Context(), "secret.jpg")
 	harness.Check(t, err)
-	sketch, err := snapshot.Signature(t.Context(), measure.Sketches, row)
+	stored, err := snapshot.Signature(t.Context(), measure.Fingerprints, row)
 	harness.Check(t, err)
 
 	result, err := s.Client.Forget(t.Context(), "c", "secret.jpg", "typo.jpg")
@@ -286,7 +286,7 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 			harness.Check(t, err)
 			data, _ := os.ReadFile(filepath.Join(s.Store, object.Key))
 			// A value may be cut by the end of a page.
-			if bytes.Contains(data, []byte("secret")) || bytes.Contains(data, sketch[:len(sketch)/2]) || bytes.Contains(data, sketch[len(sketch)/2:]) {
+			if bytes.Contains(data, []byte("secret")) || bytes.Contains(data, stored[:len(stored)/2]) || bytes.Contains(data, stored[len(stored)/2:]) {
 				t.Errorf("%s holds a trace", object.Key)
 			}
 		}

@@ -20,14 +20,22 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
+// Updater brings a collection up to date with its saved settings, as part of another job.
+type Updater = func(ctx context.Context, run *runner.Run, collection string) error
+
 // Register adds the handlers of index jobs and their parts.
-func Register(rt *runner.Runtime, resources *process.Resources) {
+func Register(rt *runner.Runtime, resources *process.Resources) Updater {
 	handlers := handlers{resources}
 	runner.HandleJob(rt, handlers.coordinate)
 	runner.HandlePart(rt, fitPart, handlers.fit)
 	runner.HandlePart(rt, signPart, handlers.sign)
 	runner.HandlePart(rt, digestPart, handlers.digest)
 	runner.HandlePart(rt, mergePart, handlers.merge)
+	runner.HandlePart(rt, postingsPart, handlers.postings)
+	return func(ctx context.Context, run *runner.Run, collection string) error {
+		_, err := handlers.index(ctx, run, collection, tasks.IndexRequest{})
+		return err
+	}
 }
 
 type handlers struct{ *process.Resources }
@@ -49,14 +57,18 @@ type job struct {
 }
 
 func (h handlers) coordinate(ctx context.Context, run *runner.Run, request tasks.IndexRequest) (tasks.IndexResult, error) {
-	writer, err := h.Indexes.Of(run.Collection).Lock(ctx, func() { run.Phase("waiting for another index job") })
+	return h.index(ctx, run, run.Collection, request)
+}
+
+func (h handlers) index(ctx context.Context, run *runner.Run, name string, request tasks.IndexRequest) (tasks.IndexResult, error) {
+	writer, err := h.Indexes.Of(name).Lock(ctx, func() { run.Phase("waiting for another index job") })
 	if err != nil {
 		return tasks.IndexResult{}, err
 	}
 	defer writer.Unlock(ctx)
 
 	j := &job{Resources: h.Resources, run: run, request: request, writer: writer}
-	j.collection, j.source, err = catalog.ForJob(ctx, h.Resources, run.Collection, request, run.Created)
+	j.collection, j.source, err = catalog.ForJob(ctx, h.Resources, name, request, run.Created)
 	if err != nil {
 		return tasks.IndexResult{}, err
 	}
@@ -131,6 +143,10 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 		}
 	}
 
+	posted, err := j.completePostings(ctx, &next)
+	if err != nil {
+		return result, err
+	}
 	listed, err := j.completeLists(ctx, &next)
 	if err != nil {
 		return result, err
@@ -139,7 +155,7 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	result = j.reported(update.result)
 	result.Repaired = append(result.Repaired, damaged...)
 	result.Generation = base.Generation
-	if len(damaged) > 0 || len(update.fresh) > 0 || erase || listed || !describesAlike(base, next) {
+	if len(damaged) > 0 || len(update.fresh) > 0 || erase || posted || listed || !describesAlike(base, next) {
 		j.run.Phase("publishing")
 		result.Generation = next.Generation
 		if next.Result, err = json.Marshal(result); err != nil {

@@ -1,7 +1,7 @@
 // Package fingerprint finds the images that were made from one picture, from a few
 // kilobytes about each: its keypoints and a thumbnail. Words lead from a fingerprint
 // to candidates, and Align says where one picture lies in another.
-// docs/duplicates.md explains each step.
+// docs/matching.md explains each step.
 package fingerprint
 
 import (
@@ -38,6 +38,9 @@ func Make(pic *picture.Picture) []byte { return take(pic, storedKeypoints).encod
 // Detailed returns a fingerprint with many more keypoints than are stored, of a picture
 // whose longer side is DetailedSide. It finds an image that is only a small part of this one.
 func Detailed(pic *picture.Picture) *Fingerprint { return take(pic, detailedKeypoints) }
+
+// HasKeypoints is false of a blank picture, and of a few others that are as plain.
+func (f *Fingerprint) HasKeypoints() bool { return len(f.keypoints) > 0 }
 
 func take(pic *picture.Picture, count int) *Fingerprint {
 	f := &Fingerprint{size: image.Pt(pic.Width, pic.Height)}

@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"bytes"
 	"image"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -92,7 +93,7 @@ func readThumbnail(data []byte) (thumbnail, bool) {
 	t := thumbnail{
 		content: image.Rectangle{Min: image.Pt(int(data[0]), int(data[1])), Max: image.Pt(int(data[2]), int(data[3]))},
 		colour:  [3]uint8(data[4:]),
-		luma:    data[7:thumbnailBytes],
+		luma:    bytes.Clone(data[7:thumbnailBytes]), // so as not to hold the block that it is in
 	}
 	return t, !t.content.Empty()
 }

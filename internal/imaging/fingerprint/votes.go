@@ -22,6 +22,10 @@ const (
 	// mostVotes bounds what one lookup gives, however many images share a logo or a scene.
 	mostVotes = 12
 
+	// These let the copies of one picture find each other, however many they are.
+	leastPatchWeight = 3
+	leastWholeWeight = FairEvidence/(2*outlineTables) + 1
+
 	turns     = 1 << angleBits
 	zooms     = 1 << scaleBits
 	wholePose = 2 * zooms * turns // of a vote by the whole picture
@@ -52,6 +56,10 @@ func AppendVotes(votes []Vote, lookup Word, codes, images []uint32) []Vote {
 		total += count
 		rivals[d] = total
 	}
+	leastWeight := leastPatchWeight
+	if lookup.Code&wholeBit != 0 {
+		leastWeight = leastWholeWeight
+	}
 	for i, code := range codes {
 		d := distance(code, lookup.Code)
 		if d > farthestCode || room[d] == 0 {
@@ -60,15 +68,18 @@ func AppendVotes(votes []Vote, lookup Word, codes, images []uint32) []Vote {
 		room[d]--
 		// The first two rivals may be the image itself and its copy.
 		weight := weights[d] * 4 / (max(rivals[d], 2) + 2)
-		votes = append(votes, Vote{Image: images[i], Weight: uint8(max(weight, 1)), Pose: poseOf(lookup, code)})
+		votes = append(votes, Vote{Image: images[i], Weight: uint8(max(weight, leastWeight)), Pose: poseOf(lookup, code)})
 	}
 	return votes
 }
 
 // distance counts the signs in which two codes differ. A patch is far from any whole picture.
 func distance(a, b uint32) int {
-	return bits.OnesCount32((a^b)&signMask) + int((a^b)/wholeBit)*signBits
+	return bits.OnesCount32((a^b)>>signShift) + int((a^b)&wholeBit)
 }
+
+// IsNear reports whether a code in the word's list could get a vote from it.
+func (w Word) IsNear(code uint32) bool { return distance(w.Code, code) <= farthestCode }
 
 func poseOf(lookup Word, code uint32) uint16 {
 	if code&wholeBit != 0 {
@@ -125,9 +136,9 @@ func evidenceOf(votes []Vote) int {
 		// A turn or a zoom may fall on either side of a boundary.
 		mirrored, zoom, turn := v.Pose/(zooms*turns), v.Pose/turns, v.Pose
 		for _, step := range [...][2]uint16{{0, 0}, {0, 1}, {1, 0}, {1, 1}} {
-			sum := &byPose[(mirrored*zooms+(zoom+step[0])%zooms)*turns+(turn+step[1])%turns]
-			*sum += int32(v.Weight)
-			best = max(best, *sum)
+			pose := (mirrored*zooms+(zoom+step[0])%zooms)*turns + (turn+step[1])%turns
+			byPose[pose] += int32(v.Weight)
+			best = max(best, byPose[pose])
 		}
 	}
 	return int(best) + 2*whole

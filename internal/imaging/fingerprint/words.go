@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -22,17 +23,16 @@ const (
 	// Lists is how many inverted lists there are.
 	Lists = 1 << listBits
 
-	// A code is signs, then whether the patch was mirrored to make the word, then its angle and its scale.
+	// From its top, a code is signs, the most robust first, so that near codes tend to sort together.
+	// Then come the mark of a whole picture's word, the patch's scale and angle, and whether it was mirrored to make the word.
 	signBits   = 23
-	signMask   = 1<<signBits - 1
-	mirrorBit  = 1 << signBits
-	angleShift = signBits + 1
-	angleBits  = 4
+	signShift  = 32 - signBits
+	wholeBit   = 1 << (signShift - 1)
 	scaleShift = angleShift + angleBits
 	scaleBits  = 3 // in half octaves
-
-	// wholeBit marks the word of a whole picture.
-	wholeBit = 1 << 31
+	angleShift = 1
+	angleBits  = 4
+	mirrorBit  = 1
 
 	indexedKeypoints = 112
 	outlineTables    = 6
@@ -90,7 +90,7 @@ func (k *keypoint) word(signs uint64, mirrored bool) Word {
 	below := uint64(1)<<handedness() - 1
 	signs = signs&below | signs>>1&^below
 
-	code := uint32(signs>>listBits)&signMask | uint32(turnOf(k.angle)>>(8-angleBits))<<angleShift
+	code := codeOf(signs>>listBits) | uint32(turnOf(k.angle)>>(8-angleBits))<<angleShift
 	// A float's exponent and the first bit of its fraction count half octaves, near enough.
 	code |= math.Float32bits(k.scale) >> 22 % (1 << scaleBits) << scaleShift
 	if mirrored {
@@ -99,6 +99,9 @@ func (k *keypoint) word(signs uint64, mirrored bool) Word {
 	// Multiplying by an odd number spreads the common spellings over the lists, one to one.
 	return Word{List: uint32(signs) * 0x9e3779b1 % Lists, Code: code}
 }
+
+// codeOf puts the first signs at the top of a code.
+func codeOf(signs uint64) uint32 { return bits.Reverse32(uint32(signs) % (1 << signBits)) }
 
 // appendSpellings flips the signs of the terms that are nearest zero.
 func (k *keypoint) appendSpellings(words []Word, count int) []Word {
@@ -144,7 +147,8 @@ var hyperplanes = sync.OnceValue(func() []float32 {
 	random := rand.New(rand.NewPCG(1, 1))
 	normals := make([]float32, outlineTables*outlineWordBits*outlineTerms)
 	for i := range normals {
-		normals[i] = float32(int64(random.Uint64()>>56) - int64(random.Uint64()>>56))
+		first, second := random.Uint64()>>56, random.Uint64()>>56
+		normals[i] = float32(first) - float32(second)
 	}
 	return normals
 })
@@ -164,7 +168,7 @@ func (t thumbnail) appendWords(words []Word, o outline) []Word {
 		for i, side := range sides[table*outlineWordBits:][:outlineWordBits] {
 			signs |= uint64(math.Float32bits(side)>>31) << i
 		}
-		words = append(words, Word{List: uint32(signs) % (1 << outlineListBits) * 0x9e3779b1 % Lists, Code: wholeBit | uint32(signs>>outlineListBits)})
+		words = append(words, Word{List: uint32(signs) % (1 << outlineListBits) * 0x9e3779b1 % Lists, Code: wholeBit | codeOf(signs>>outlineListBits)})
 	}
 	return words
 }

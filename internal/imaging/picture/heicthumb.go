@@ -43,7 +43,8 @@ func (it item) isReductionOf(picture item) bool {
 
 func (s *thumbnailed) suffices(part image.Rectangle, side int) bool {
 	longer := func(size image.Point) int { return max(size.X, size.Y) }
-	return longer(part.Size())*longer(s.thumbnail.coded) >= side*longer(s.picture.coded)
+	// It may be enlarged by a fifth, so that an iPhone's 320 pixels serve a fingerprint, which works at half of its 384.
+	return 6*longer(part.Size())*longer(s.thumbnail.coded) >= 5*side*longer(s.picture.coded)
 }
 
 func (s *thumbnailed) raster(part image.Rectangle, side int) (raster, error) {

@@ -51,7 +51,7 @@ func TestThumbnailServesOnlyWhatItCan(t *testing.T) {
 		data      []byte
 		side      int
 		thumbnail bool
-	}{{tiled, 96, true}, {tiled, 97, false}, {edited, 96, false}} {
+	}{{tiled, 96, true}, {tiled, 115, true}, {tiled, 116, false}, {edited, 96, false}} {
 		f := mustOpen(t, c.data)
 		p, err := f.Picture(c.side)
 		if err != nil {

@@ -85,6 +85,7 @@ func New(config Config) http.Handler {
 	s.attachRoutes()
 	s.pairRoutes()
 	s.duplicatesRoutes()
+	s.checkRoutes()
 	s.dataSetRoutes()
 	s.eventRoutes()
 	s.jobRoutes()

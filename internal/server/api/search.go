@@ -102,23 +102,34 @@ func (s *server) search(ctx context.Context, name string, query tasks.Query) (ta
 	return s.Client.Search(ctx, name, query)
 }
 
-// query goes by the body and not by its type, which curl seldom gets right. No
-// image starts with a brace.
-func (in Searching) query(body []byte) (query tasks.Query, err error) {
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		decoder := json.NewDecoder(bytes.NewReader(body))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&query); err != nil {
-			return query, problem.Invalid("the body is not a query: %w", err)
-		}
-	} else if bytes.HasPrefix(body, []byte("--")) {
-		return query, problem.Invalid("the body is a form; send the image itself, as curl --data-binary @FILE does")
-	} else if npy.IsArray(body) {
-		if query.Vector, err = npy.Vector(body); err != nil {
+// fileOrJSON returns a body that is a file, or else decodes it into a request. It goes by
+// the body and not by its type, which curl seldom gets right. No image starts with a brace.
+func fileOrJSON[Request any](body []byte, what string, request *Request) (file []byte, _ error) {
+	if bytes.HasPrefix(body, []byte("--")) {
+		return nil, problem.Invalid("the body is a form; send the image itself, as curl --data-binary @FILE does")
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		return body, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(request); err != nil {
+		return nil, problem.Invalid("the body is not a %s: %w", what, err)
+	}
+	return nil, nil
+}
+
+func (in Searching) query(body []byte) (query tasks.Query, _ error) {
+	file, err := fileOrJSON(body, "query", &query)
+	if err != nil {
+		return query, err
+	}
+	if npy.IsArray(file) {
+		if query.Vector, err = npy.Vector(file); err != nil {
 			return query, problem.Invalid("the body: %w", err)
 		}
-	} else {
-		query.Image = body
+	} else if file != nil {
+		query.Image = file
 	}
 	query.Method, query.K = cmp.Or(in.Method, query.Method), cmp.Or(in.K, query.K)
 	query.Prefix, query.MinScore = cmp.Or(in.Prefix, query.Prefix), cmp.Or(in.MinScore, query.MinScore)

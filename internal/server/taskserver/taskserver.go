@@ -10,6 +10,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/attach"
 	"github.com/nearset-search/nearset/internal/feature/audit"
+	"github.com/nearset-search/nearset/internal/feature/check"
 	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/internal/feature/evaluation"
 	"github.com/nearset-search/nearset/internal/feature/export"
@@ -23,11 +24,12 @@ import (
 // Run works until ctx ends. It starts no job unasked, so a short command can use it.
 func Run(ctx context.Context, q *queue.Queue, resources *process.Resources) error {
 	rt := runner.NewRuntime(q, resources.Store, slog.Default())
-	reindex.Register(rt, resources)
+	update := reindex.Register(rt, resources)
 	inverted.Register(rt, resources)
 	search.Register(rt, resources)
+	check.Register(rt, resources)
 	attach.Register(rt, resources)
-	export.Register(rt, resources, duplicates.Register(rt, resources))
+	export.Register(rt, resources, duplicates.Register(rt, resources, update))
 	audit.Register(rt, resources)
 	evaluation.Register(rt, resources, matrix.Register(rt, resources))
 	return rt.Serve(ctx, resources.Budget)

@@ -81,9 +81,14 @@ func (w *Writer) rewriteWithout(ctx context.Context, segment *Segment, columns [
 		return nil
 	}
 	rows, err := w.ReadRows(ctx, kept, columns)
-	if err == nil {
-		*segment, err = w.WriteSegment(ctx, columns, rows)
+	if err != nil {
+		return err
 	}
+	postings := segment.Postings
+	if *segment, err = w.WriteSegment(ctx, columns, rows); err != nil || postings == nil {
+		return err
+	}
+	segment.Postings, err = w.postingsWithout(ctx, postings, doomed)
 	return err
 }
 

@@ -72,7 +72,10 @@ func (m Manifest) without(unsound func(Ref) bool) Manifest {
 	m.Layers = cloneLayers(m.Layers)
 	for i, layer := range m.Layers {
 		m.Layers[i] = slices.DeleteFunc(layer, func(s Segment) bool { return unsound(s.Entries) })
-		for _, segment := range m.Layers[i] {
+		for s, segment := range m.Layers[i] {
+			if segment.Postings != nil && unsound(segment.Postings.Ref) {
+				m.Layers[i][s].Postings = nil
+			}
 			maps.DeleteFunc(segment.Columns, func(_ string, block ColumnBlock) bool { return unsound(block.Ref) })
 		}
 	}

@@ -17,6 +17,9 @@ type Segment struct {
 	Entries  Ref                    `json:"entries"`
 	Columns  map[string]ColumnBlock `json:"columns,omitempty"`
 
+	// Postings is its share of the inverted lists.
+	Postings *Postings `json:"postings,omitempty"`
+
 	// Backup names the second copy of its given values.
 	Backup string `json:"backup,omitempty"`
 }
@@ -54,6 +57,9 @@ func (s *Segment) Refs() []Ref {
 	refs := []Ref{s.Entries}
 	for _, block := range s.Columns {
 		refs = append(refs, block.Ref)
+	}
+	if s.Postings != nil {
+		refs = append(refs, s.Postings.Ref)
 	}
 	return refs
 }

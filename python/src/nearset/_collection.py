@@ -118,6 +118,10 @@ class Collection:
         body = {"image": image, **query}
         return self._connection.call(results.ExplainedMatch, "POST", f"{self._path}/explain", body, {"match": match})
 
+    def check(self, image: AnyImage | None = None, /, **request: Unpack[options.CheckRequest]) -> results.CheckResult:
+        """Whether the collection has a picture already, in any version: an upload, or its own image `key=`."""
+        return self._connection.call(results.CheckResult, "POST", f"{self._path}/check", {"image": image, **request})
+
     def duplicates(self, **request: Unpack[options.DuplicatesRequest]) -> Groups:
         """Finds copies of one picture. With `against=`, finds those that another collection already has."""
         return self._run("duplicates", request).result(Groups)._from(self.name, self._thumbnail)

@@ -24,6 +24,15 @@ class AuditRequest(TypedDict, total=False):
     """List this many of the most unusual images. By default, those that stand out."""
 
 
+class CheckRequest(TypedDict, total=False):
+    image: AnyImage
+    """The file, in base64."""
+    key: str
+    """An indexed image, which is then left out of the matches."""
+    where: list[str]
+    """Look only among the images that meet all these conditions, such as seller!=ann."""
+
+
 class CollectionSettings(TypedDict, total=False):
     exclude: list[str]
     """Patterns, as in .gitignore, of what is not indexed. These replace the collection's."""

@@ -67,6 +67,30 @@ class Catalogue(Struct, kw_only=True):
     """The default first."""
 
 
+class CheckMatch(Struct, kw_only=True):
+    key: str
+    relation: str
+    """One of identical, copy, edited, similar."""
+    score: float
+    """The share of the detail that agrees where the two overlap."""
+    differences: list[str] = []
+    """How the checked image differs from this one: resized, mirrored, cropped and so on."""
+    in_image: list[Point] = []
+    """Where this match's corners lie in the checked image, clockwise from its top left."""
+    in_match: list[Point] = []
+    """Where the checked image's corners lie in this match."""
+
+
+class CheckResult(Struct, kw_only=True):
+    seen: bool
+    """Some match is identical, a copy or edited."""
+    matches: list[CheckMatch] = []
+    """At most 20, the closest relation first. Similar ones are listed, but do not make the picture seen."""
+    generation: int
+    unchecked: list[UncheckedImage] = []
+    """Likely matches whose files cannot be read now. If nothing else matches, the check fails instead."""
+
+
 class ClassEvaluation(Struct, kw_only=True):
     class_: str = field(name="class")
     queries: int
@@ -493,6 +517,11 @@ class Part(Struct, kw_only=True):
     score: float
 
 
+class Point(Struct, kw_only=True):
+    x: float
+    y: float
+
+
 class QueryResult(Struct, kw_only=True):
     answers: list[Answer] = []
 
@@ -538,3 +567,8 @@ class Summary(Struct, kw_only=True):
     params: dict[str, dict[str, str]] = {}
     published: datetime | None = None
     schedule: str = ""
+
+
+class UncheckedImage(Struct, kw_only=True):
+    key: str
+    reason: str

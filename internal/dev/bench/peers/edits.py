@@ -2,7 +2,7 @@
 
 Each kind of edit gets EACH photos, and every second copy is mirrored as well.
 OUT/copies.tsv has a line for each: the kind, the photo and the copy.
-The photos that are left over supply backgrounds and insets, and are not listed.
+The photos that are left over supply backgrounds and insets, each once, and are not listed.
 """
 
 import random
@@ -32,7 +32,7 @@ def colour() -> tuple[int, int, int]:
 
 
 def other() -> Image.Image:
-    return Image.open(dice.choice(spare)).convert("RGB")
+    return Image.open(spare.pop()).convert("RGB")
 
 
 def text(photo: Image.Image) -> Image.Image:

@@ -1,0 +1,149 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/nearset-search/nearset/internal/base/bitset"
+	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/engine/source"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
+	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/store/decision"
+	"github.com/nearset-search/nearset/internal/store/index"
+)
+
+const (
+	spellings      = 8
+	mostCandidates = 16
+
+	noRow = -1
+)
+
+// checker is one check of one generation.
+type checker struct {
+	*process.Resources
+	snapshot *index.Snapshot
+	passing  bitset.Set // nil if all rows pass
+	own      int        // the row of the checked image, or noRow
+}
+
+// candidate is indexed files with the same bytes, whose picture can be laid over the checked one.
+type candidate struct {
+	entries []index.Entry
+	fingerprint.Match
+
+	look    copies.Look
+	failure error // why there is no look
+}
+
+// views are a picture's fingerprints: the one that indexing would store, which agrees best
+// with a plain copy's, and a detailed one, which finds what is only a part of it.
+type views struct{ stored, detailed *fingerprint.Fingerprint }
+
+func (c *checker) isEligible(row int) bool {
+	return row != c.own && (c.passing == nil || c.passing.Has(row))
+}
+
+// findCandidates returns the images that have the file's bytes, and the others that are worth a close look, the best first.
+func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []index.Entry, candidates []*candidate, _ error) {
+	digest, v, err := c.describe(ctx, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	alike, err := copies.NewSearch(c.snapshot, c.isEligible).RowsLike(ctx, digest)
+	if err != nil {
+		return nil, nil, err
+	}
+	identical, err = c.snapshot.EntriesAt(ctx, alike[:min(len(alike), mostMatches)])
+	if err != nil {
+		return nil, nil, err
+	}
+	identical = slices.DeleteFunc(identical, func(entry index.Entry) bool { return entry.Digest != digest })
+
+	search := copies.NewSearch(c.snapshot, func(row int) bool {
+		_, isIdentical := slices.BinarySearch(alike, row)
+		return !isIdentical && c.isEligible(row)
+	})
+	err = c.Budget.Compute(ctx, 0, func(ctx context.Context) error {
+		search.Add(v.stored.Lookups(spellings))
+		search.Add(v.detailed.Lookups(spellings))
+		voted, err := search.Candidates(ctx, mostCandidates, fingerprint.WeakEvidence)
+		if err == nil {
+			candidates, err = c.align(ctx, v, bestRows(slices.Concat(voted...)))
+		}
+		return err
+	})
+	if err != nil || len(candidates) == 0 {
+		return identical, nil, err
+	}
+	decided, err := decision.Load(ctx, c.Indexes, c.snapshot.Collection())
+	if err != nil {
+		return nil, nil, err
+	}
+	return identical, slices.DeleteFunc(candidates, func(found *candidate) bool { return decided.Different(digest, found.entries[0].Digest) }), nil
+}
+
+func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, views, error) {
+	small, large := picture.Longer(fingerprint.Side), picture.Longer(fingerprint.DetailedSide)
+	image, err := c.Loader.Decode(ctx, data, nil, []picture.Scale{large, small})
+	if err != nil {
+		return index.Digest{}, views{}, fmt.Errorf("cannot use the image: %w", err)
+	}
+	v, err := source.Isolate(ctx, c.Loader, 0, func() (views, error) {
+		stored, _ := fingerprint.Load(fingerprint.Make(image.Pictures[small])) // it reads whatever Make writes
+		return views{stored, fingerprint.Detailed(image.Pictures[large])}, nil
+	})
+	return image.Digest, v, err
+}
+
+// bestRows returns those of the candidates with the most evidence, once each.
+func bestRows(voted []fingerprint.Candidate) (rows []int) {
+	slices.SortStableFunc(voted, func(a, b fingerprint.Candidate) int { return b.Evidence - a.Evidence })
+	for _, candidate := range voted {
+		if row := int(candidate.Image); len(rows) < mostCandidates && !slices.Contains(rows, row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (c *checker) align(ctx context.Context, v views, rows []int) (candidates []*candidate, _ error) {
+	fingerprints, err := copies.Fingerprints(ctx, c.snapshot, rows)
+	if err != nil {
+		return nil, err
+	}
+	for i, indexed := range fingerprints {
+		match, aligned := v.align(indexed)
+		if !aligned {
+			continue
+		}
+		entry, err := c.snapshot.EntryAt(ctx, rows[i])
+		if err != nil {
+			return nil, err
+		}
+		if twin := slices.IndexFunc(candidates, func(other *candidate) bool { return other.entries[0].Digest == entry.Digest }); twin >= 0 {
+			candidates[twin].entries = append(candidates[twin].entries, entry)
+		} else {
+			candidates = append(candidates, &candidate{entries: []index.Entry{entry}, Match: match})
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.Score, a.Score) })
+	return candidates, nil
+}
+
+// align returns the better of the two views' placements of an indexed picture.
+func (v views) align(indexed *fingerprint.Fingerprint) (best fingerprint.Match, found bool) {
+	if indexed == nil {
+		return best, false
+	}
+	for _, view := range []*fingerprint.Fingerprint{v.stored, v.detailed} {
+		if match, aligned := fingerprint.Align(indexed, view); aligned && match.Score > best.Score {
+			best, found = match, true
+		}
+	}
+	return best, found
+}
