@@ -15,7 +15,7 @@ const rowGroupBytes = 16 << 20
 
 // parquetWriter writes the key, a nullable column for each attribute, and the vector as a list.
 type parquetWriter struct {
-	file       *parquet.Writer
+	file       *parquet.GenericWriter[any]
 	attributes []parquetAttribute
 	row        parquet.Row
 }
@@ -40,7 +40,7 @@ func newParquetWriter(w io.Writer, c content) *parquetWriter {
 	}
 	const usualAttributeBytes = 200
 	rowBytes := usualAttributeBytes + 4*c.vectors.dimensions()
-	p.file = parquet.NewWriter(w, parquet.NewSchema("images", columns),
+	p.file = parquet.NewGenericWriter[any](w, parquet.NewSchema("images", columns),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(int64(rowGroupBytes/rowBytes)))
 	return p
 }
