@@ -19,7 +19,9 @@ const (
 	darkBelow                = 85
 	brightAbove, brightMean  = 100, 190
 	backdropBorder           = 1
-	printColour, printEdges  = 1, 80
+	clippedFrom              = 253
+	printEdges               = 50
+	greyColour, greyEdges    = 1, 80 // print on paper that was scanned as pure white
 	blurryBelow              = 0.13
 )
 
@@ -33,7 +35,7 @@ func (m Measures) Judge(longerSide int) (Fault, float64) {
 	switch {
 	case m.flat():
 		return Blank, severity(float64(m.Detail), noiseDetail, 0)
-	case m.Lightest < darkBelow:
+	case m.Lightest < darkBelow && !m.darkByDesign():
 		return Dark, severity(float64(m.Lightest), darkBelow, 0)
 	case m.Darkest > brightAbove && m.Mean > brightMean && !m.lightByDesign():
 		return Bright, severity(float64(m.Darkest), brightAbove, 255)
@@ -48,9 +50,18 @@ func (m Measures) flat() bool {
 	return m.Detail < blankDetail && m.Spread < blankSpread || m.Detail < noiseDetail && m.Spread < noiseSpread
 }
 
+// darkByDesign is true of light print on a plain backdrop, as in a terminal. At this size, thin letters are dim.
+func (m Measures) darkByDesign() bool {
+	return m.Border <= backdropBorder && m.Edges >= printEdges
+}
+
 // lightByDesign is true of a subject on a plain backdrop, and of print, which is grey at this size.
 func (m Measures) lightByDesign() bool {
-	return m.Border <= backdropBorder || m.Colour <= printColour && m.Edges >= printEdges
+	onBackdrop := m.Border <= backdropBorder
+	// Too much light clips a picture, and haze weakens its edges. Paper of any tint does neither.
+	onPaper := m.Lightest < clippedFrom && m.Edges >= printEdges
+	onWhitePaper := m.Colour <= greyColour && m.Edges >= greyEdges
+	return onBackdrop || onPaper || onWhitePaper
 }
 
 // sharpness is Edges for the picture's contrast. The constant keeps noise in a picture

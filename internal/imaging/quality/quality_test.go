@@ -82,6 +82,36 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+// printed draws lines of thin strokes on a page, whose right side is darker by shading levels.
+func printed(paper, ink color.RGBA, shading int) *image.RGBA {
+	random := rand.New(rand.NewPCG(3, 4))
+	page := image.NewRGBA(image.Rect(0, 0, 620, 877))
+	for x := range page.Rect.Dx() {
+		shade := uint8(shading * x / page.Rect.Dx())
+		shaded := color.RGBA{R: paper.R - shade, G: paper.G - shade, B: paper.B - shade, A: 255}
+		draw.Draw(page, image.Rect(x, 0, x+1, page.Rect.Dy()), image.NewUniform(shaded), image.Point{}, draw.Src)
+	}
+	for y := 60; y < 800; y += 14 {
+		for x := 50; x < 560; x += 3 + random.IntN(7) {
+			draw.Draw(page, image.Rect(x, y, x+1, y+7), image.NewUniform(ink), image.Point{}, draw.Src)
+		}
+	}
+	return page
+}
+
+func TestPrintIsNoFault(t *testing.T) {
+	black := color.RGBA{A: 255}
+	for name, page := range map[string]image.Image{
+		"on cream paper": printed(color.RGBA{R: 245, G: 238, B: 220}, black, 10),
+		"in a grey scan": printed(color.RGBA{R: 248, G: 248, B: 248}, color.RGBA{R: 40, G: 40, B: 40, A: 255}, 10),
+		"in a terminal":  printed(black, color.RGBA{R: 200, G: 200, B: 200, A: 255}, 0),
+	} {
+		if got := judge(t, page); got != quality.None {
+			t.Errorf("print %s is %s", name, got)
+		}
+	}
+}
+
 func TestColoursOfLowOrEqualLumaAreNotDarkOrBlank(t *testing.T) {
 	for _, pair := range [][2]color.RGBA{{{B: 255, A: 255}, {A: 255}}, {{R: 255, A: 255}, {G: 131, A: 255}}} {
 		flag := image.NewRGBA(image.Rect(0, 0, width, height))
