@@ -34,16 +34,22 @@ def test_a_collection_keeps_its_server(tmp_path, home):
 
 
 def test_the_server_ends_with_a_killed_python(tmp_path):
-    program = "import nearset, sys; client = nearset.local(sys.argv[1]); print(client.url, flush=True); input()"
+    program = """
+import nearset, os, sys
+client = nearset.local(sys.argv[1])
+if not hasattr(os, "fork") or os.fork() == 0:  # a pool's worker outlives its parent
+    print(client.url, flush=True)
+sys.stdin.read()
+"""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", program, tmp_path], text=True, **pipes) as python:
         url = python.stdout.readline().strip()
         assert is_serving(url)
         python.kill()
-    deadline = time.monotonic() + 60
-    while is_serving(url):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+        deadline = time.monotonic() + 60
+        while is_serving(url):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork and process groups")

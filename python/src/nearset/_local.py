@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import subprocess
+import sys
 import threading
 import weakref
 from collections.abc import Iterable
@@ -17,6 +18,18 @@ from nearset.errors import UnreachableError
 
 _READY = "nearset is serving on "
 _log = logging.getLogger("nearset")
+_servers: weakref.WeakSet[subprocess.Popen[str]] = weakref.WeakSet()
+
+
+def _close_inherited_pipes() -> None:
+    """A server ends when its input does, which a fork that outlives its parent would keep open."""
+    for server in _servers:
+        assert server.stdin is not None
+        server.stdin.close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_close_inherited_pipes)
 
 
 def local(
@@ -47,6 +60,7 @@ def local(
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+    _servers.add(server)
     assert server.stderr is not None
     try:
         url = _await_address(server.stderr)
@@ -116,7 +130,7 @@ def _stop(server: subprocess.Popen[str], owner: int) -> None:
     assert server.stdin is not None
     server.stdin.close()
     if os.name == "posix":
-        server.terminate()  # a fork may still hold the pipe open
+        server.terminate()  # a fork made outside Python may still hold the pipe open
     try:
         server.wait(timeout=15)
     except subprocess.TimeoutExpired:
