@@ -69,6 +69,9 @@ type ImportRequest struct {
 	ImportOptions
 	Keys    []string `json:"keys"`
 	Vectors []Vector `json:"vectors" doc:"One for each key, all of one length."`
+
+	Hold bool     `json:"hold,omitempty" doc:"Import nothing yet: this job keeps the vectors until it is deleted, for a request that names it in held."`
+	Held []string `json:"held,omitempty" doc:"The IDs of jobs whose held vectors are imported with these, all or none."`
 }
 
 // ImportResult says which images were given vectors.
@@ -87,6 +90,9 @@ func (ImportRequest) hasUploads() bool { return true }
 
 // Validate implements Request.
 func (r ImportRequest) Validate() error {
+	if r.Hold && len(r.Held) > 0 {
+		return problem.Invalid("an import cannot have both hold and held; name the held jobs in the last request only")
+	}
 	if len(r.Keys) == 0 || len(r.Keys) != len(r.Vectors) {
 		return problem.Invalid("an import needs a vector for each key, and has %d for %d keys", len(r.Vectors), len(r.Keys))
 	}

@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 import shutil
 from datetime import datetime
@@ -177,6 +178,46 @@ def test_own_vectors_come_back(client, home, monkeypatch):
     vectors[-1, 0] = np.nan
     with pytest.raises(ValueError, match=keys[-1]):
         own.import_vectors(keys, vectors, "mine")
+
+
+def test_a_refused_import_changes_nothing(client, home, monkeypatch):
+    monkeypatch.setattr("nearset._inputs._BATCH_NUMBERS", 200)
+    own = client.index("refused", home / "pets/test")
+    keys = [image.key for image in own.images()]
+    old, new = np.random.default_rng(0).normal(size=(2, len(keys), 50))
+    own.import_vectors(keys, old, "mine")
+    before = own.vectors(method="mine")[1]
+    for last_key, cause in {"absent.jpg": "absent.jpg", keys[0]: "two vectors"}.items():
+        with pytest.raises(nearset.JobError, match=cause):
+            own.import_vectors([*keys[:-1], last_key], new, "mine", replace=True)
+        assert np.array_equal(own.vectors(method="mine")[1], before)
+    assert len(list(client.jobs(collection="refused", kind="import"))) == 3  # none still holds vectors
+
+
+def test_a_large_import_fits_a_small_server(tmp_path, home):
+    with nearset.local(tmp_path, memory="512MiB", progress=False) as client:
+        own = client.index("own", home / "pets/test")
+        known = [image.key for image in own.images()]
+        keys = known + [f"absent/{n}.jpg" for n in range(1000)]  # later batches have no known key
+        result = own.import_vectors(
+            keys, np.random.default_rng(0).normal(size=(len(keys), 384)), "mine", skip_unknown=True
+        )
+        assert (result.imported, len(result.unknown_keys)) == (len(known), 1000)
+
+
+def test_an_array_is_saved_with_its_keys(train, tmp_path):
+    keys = train.export(tmp_path / "train.npy")
+    assert json.loads((tmp_path / "train.keys.json").read_text()) == keys
+
+
+def test_data_frames_need_keys(train):
+    frame = pandas.DataFrame({"key": ["cats/1.jpg"], "breed": ["manx"]})
+    assert train.set_attributes(frame.set_index("key")).set == 1
+    assert train.set_attributes(frame.assign(breed=None)).set == 1
+    with pytest.raises(ValueError, match="breed"):
+        train.set_attributes(frame.drop(columns="key"))
+    with pytest.raises(ValueError, match="set_index"):
+        train.audit(labels=frame)
 
 
 def test_deciding_and_forgetting(client, home):

@@ -27,14 +27,7 @@ func Register(rt *runner.Runtime, resources *process.Resources) {
 		return targetOf(run).SetAttributes(ctx, request)
 	})
 	runner.HandleJob(rt, func(ctx context.Context, run *runner.Run, request tasks.ImportRequest) (tasks.ImportResult, error) {
-		return targetOf(run).Import(ctx, request.ImportOptions, func(visit func(key string, vector []float32) error) error {
-			for i, key := range request.Keys {
-				if err := visit(key, request.Vectors[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return targetOf(run).runImport(ctx, run, request)
 	})
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -84,23 +84,15 @@ class Collection:
     def import_vectors(
         self, keys: Iterable[str], vectors: ArrayLike, method: str, *, replace: bool = False, skip_unknown: bool = False
     ) -> results.ImportResult:
-        """Stores your own vectors, a row for each key, to be searched as `method`.
-
-        They go in batches of two million numbers, each of which is taken whole or not at all.
-        """
-        total = results.ImportResult(imported=0, dimensions=0)
-        for batch in vector_batches(list(keys), vectors):
-            request = {
-                **batch,
-                "method": method,
-                "replace": replace and not total.imported,
-                "skip_unknown": skip_unknown,
-            }
-            result = self._run("import", request).result(results.ImportResult)
-            total.imported += result.imported
-            total.dimensions = result.dimensions
-            total.unknown_keys += result.unknown_keys
-        return total
+        """Stores your own vectors, a row for each key, to be searched as `method`: all of them, or none."""
+        *earlier, last = vector_batches(list(keys), vectors)
+        with ExitStack() as holding:
+            held = [
+                holding.enter_context(self._run_and_delete("import", {**batch, "method": method, "hold": True})).id
+                for batch in earlier
+            ]
+            request = {**last, "method": method, "replace": replace, "skip_unknown": skip_unknown, "held": held}
+            return self._run("import", request).result(results.ImportResult)
 
     def search(self, image: AnyImage | None = None, /, **query: Unpack[options.Query]) -> Matches:
         """The images most like a path, bytes, a PIL image or an array; or like `key=`, `text=` or `vector=`."""
@@ -151,13 +143,18 @@ class Collection:
             )
 
     def export(self, path: AnyPath, /, **request: Unpack[options.ExportRequest]) -> list[str]:
-        """Saves keys, attributes and vectors as .parquet or .csv, or vectors as .npy. Returns the rows' keys."""
+        """Saves keys, attributes and vectors as .parquet or .csv, or vectors as .npy. Returns the rows' keys.
+
+        The keys of NAME.npy are saved beside it, in NAME.keys.json.
+        """
         file = local_path(path)
         if not file.parent.is_dir():
             raise FileNotFoundError(f"cannot write {file}: there is no folder {file.parent}")
         with self._run_and_delete("exports", {"format": file.suffix[1:].lower() or file.name, **request}) as job:
             files = job.result(results.ExportResult).files
             job.save(files.data, file)
+            if files.data.endswith(".npy"):
+                job.save(files.keys, file.with_suffix(".keys.json"))
             return read_keys(job, files.keys)
 
     def vectors(self, **request: Unpack[options.ExportRequest]) -> tuple[list[str], NDArray[np.float32]]:
@@ -180,8 +177,10 @@ class Collection:
     def _run_and_delete(self, route: str, request: Mapping[str, object]) -> Iterator[JobHandle]:
         """For a job whose large files would otherwise pile up in the store."""
         job = self._run(route, request)
-        yield job
-        job.delete()
+        try:
+            yield job
+        finally:
+            job.delete()
 
     def _thumbnail(self, collection: str, key: str) -> bytes:
         return self._connection.send("GET", f"{_path_of(collection)}/thumbnail", query={"key": key})

@@ -23,7 +23,8 @@ AnyLabels: TypeAlias = Literal["folders"] | Mapping[str, str | int]
 # Options that are lists, for which one string stands for a list of one.
 _LISTS = {"methods", "drop_methods", "keys", "where", "exclude", "include", "drop_patterns", "protect", "prefer"}
 
-_BATCH_NUMBERS = 2_000_000
+# A server sets about 700 bytes aside to parse each number, out of a quarter of its memory.
+_BATCH_NUMBERS = 150_000
 
 
 def local_path(path: AnyPath) -> Path:
@@ -91,6 +92,8 @@ def _option(name: str, value: Any) -> object:
 def _labels(labels: AnyLabels) -> dict[str, object]:
     if isinstance(labels, str) and labels == "folders":
         return {"folders": True}
+    if hasattr(labels, "columns"):
+        raise ValueError('labels must be one column by key, as in frame.set_index("key")["label"], not a data frame')
     if not hasattr(labels, "items"):
         raise ValueError(f'labels must be "folders" or a mapping from keys to classes, not {labels!r}')
     return {"by_key": {str(key): text for key, label in labels.items() if (text := _text(label))}}
@@ -99,10 +102,18 @@ def _labels(labels: AnyLabels) -> dict[str, object]:
 def attribute_texts(table: Any) -> dict[str, dict[str, str]]:
     """The values of a mapping by key, or of a data frame, as the API takes them."""
     if hasattr(table, "set_index"):
-        table = table.set_index("key").to_dict("index")
+        table = _rows_by_key(table)
     if not isinstance(table, Mapping):
         raise TypeError(f"attributes must be a data frame or a mapping by key, not {type(table).__name__}")
     return {str(key): {name: _text(value) for name, value in row.items()} for key, row in table.items()}
+
+
+def _rows_by_key(frame: Any) -> object:
+    if "key" in frame.columns:
+        frame = frame.set_index("key")
+    if frame.index.name != "key":
+        raise ValueError(f'the data frame needs a column or index named "key", and has {list(frame.columns)}')
+    return frame.to_dict("index")
 
 
 def _text(value: object) -> str:
@@ -125,7 +136,8 @@ def vector_batches(keys: list[str], vectors: ArrayLike) -> Iterator[dict[str, ob
         raise ValueError(f"an import needs a vector for each key, and has shape {rows.shape} for {len(keys)} keys")
     if not (finite := np.isfinite(rows).all(axis=1)).all():  # which JSON could not say
         raise ValueError(f"the vector of {keys[finite.argmin()]!r} holds NaN or an infinity")
-    step = max(1, _BATCH_NUMBERS // rows.shape[1])
+    key_cost = 3  # in numbers
+    step = max(1, _BATCH_NUMBERS // (rows.shape[1] + key_cost))
     for start in range(0, len(rows), step):
         yield {"keys": keys[start : start + step], "vectors": rows[start : start + step]}
 
