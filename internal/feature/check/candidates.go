@@ -40,9 +40,12 @@ type candidate struct {
 	failure error // why there is no look
 }
 
-// views are a picture's fingerprints: the one that indexing would store, which agrees best
-// with a plain copy's, and a detailed one, which finds what is only a part of it.
-type views struct{ stored, detailed *fingerprint.Fingerprint }
+// A view is one of a picture's fingerprints: the one that indexing would store, which agrees
+// best with a plain copy's, or a detailed one, which finds what is only a part of it.
+type view struct {
+	*fingerprint.Fingerprint
+	voted []fingerprint.Candidate // the images that its lookups led to
+}
 
 func (c *checker) isEligible(row int) bool {
 	return row != c.own && (c.passing == nil || c.passing.Has(row))
@@ -50,7 +53,7 @@ func (c *checker) isEligible(row int) bool {
 
 // findCandidates returns the images that have the file's bytes, and the others that are worth a close look, the best first.
 func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []index.Entry, candidates []*candidate, _ error) {
-	digest, v, err := c.describe(ctx, data)
+	digest, views, err := c.describe(ctx, data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,12 +72,17 @@ func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []
 		return !isIdentical && c.isEligible(row)
 	})
 	err = c.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-		search.Add(v.stored.Lookups(spellings))
-		search.Add(v.detailed.Lookups(spellings))
-		voted, err := search.Candidates(ctx, mostCandidates, fingerprint.WeakEvidence)
-		if err == nil {
-			candidates, err = c.align(ctx, v, bestRows(slices.Concat(voted...)))
+		for _, v := range views {
+			search.Add(v.Lookups(spellings))
 		}
+		voted, err := search.Candidates(ctx, mostCandidates, fingerprint.WeakEvidence)
+		if err != nil {
+			return err
+		}
+		for i := range views {
+			views[i].voted = voted[i]
+		}
+		candidates, err = c.align(ctx, views, bestRows(slices.Concat(voted...)))
 		return err
 	})
 	if err != nil || len(candidates) == 0 {
@@ -87,17 +95,17 @@ func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []
 	return identical, slices.DeleteFunc(candidates, func(found *candidate) bool { return decided.Different(digest, found.entries[0].Digest) }), nil
 }
 
-func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, views, error) {
+func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, []view, error) {
 	small, large := picture.Longer(fingerprint.Side), picture.Longer(fingerprint.DetailedSide)
 	image, err := c.Loader.Decode(ctx, data, nil, []picture.Scale{large, small})
 	if err != nil {
-		return index.Digest{}, views{}, fmt.Errorf("cannot use the image: %w", err)
+		return index.Digest{}, nil, fmt.Errorf("cannot use the image: %w", err)
 	}
-	v, err := source.Isolate(ctx, c.Loader, 0, func() (views, error) {
+	views, err := source.Isolate(ctx, c.Loader, 0, func() ([]view, error) {
 		stored, _ := fingerprint.Load(fingerprint.Make(image.Pictures[small])) // it reads whatever Make writes
-		return views{stored, fingerprint.Detailed(image.Pictures[large])}, nil
+		return []view{{Fingerprint: stored}, {Fingerprint: fingerprint.Detailed(image.Pictures[large])}}, nil
 	})
-	return image.Digest, v, err
+	return image.Digest, views, err
 }
 
 // bestRows returns those of the candidates with the most evidence, once each.
@@ -111,13 +119,13 @@ func bestRows(voted []fingerprint.Candidate) (rows []int) {
 	return rows
 }
 
-func (c *checker) align(ctx context.Context, v views, rows []int) (candidates []*candidate, _ error) {
+func (c *checker) align(ctx context.Context, views []view, rows []int) (candidates []*candidate, _ error) {
 	fingerprints, err := copies.Fingerprints(ctx, c.snapshot, rows)
 	if err != nil {
 		return nil, err
 	}
 	for i, indexed := range fingerprints {
-		match, aligned := v.align(indexed)
+		match, aligned := bestAlignment(views, rows[i], indexed)
 		if !aligned {
 			continue
 		}
@@ -135,13 +143,16 @@ func (c *checker) align(ctx context.Context, v views, rows []int) (candidates []
 	return candidates, nil
 }
 
-// align returns the better of the two views' placements of an indexed picture.
-func (v views) align(indexed *fingerprint.Fingerprint) (best fingerprint.Match, found bool) {
+// bestAlignment tries the views that voted for an indexed picture.
+func bestAlignment(views []view, row int, indexed *fingerprint.Fingerprint) (best fingerprint.Match, found bool) {
 	if indexed == nil {
 		return best, false
 	}
-	for _, view := range []*fingerprint.Fingerprint{v.stored, v.detailed} {
-		if match, aligned := fingerprint.Align(indexed, view); aligned && match.Score > best.Score {
+	for _, v := range views {
+		if !slices.ContainsFunc(v.voted, func(c fingerprint.Candidate) bool { return int(c.Image) == row }) {
+			continue
+		}
+		if match, aligned := fingerprint.Align(indexed, v.Fingerprint); aligned && match.Score > best.Score {
 			best, found = match, true
 		}
 	}

@@ -101,6 +101,18 @@ func TestEachVersionOfAPictureIsSeen(t *testing.T) {
 	}
 }
 
+func TestAnotherPhotoInTheSameTemplateIsNotSeen(t *testing.T) {
+	post := func(seed uint64) []byte {
+		page := specimen.Plain(800, 600, color.White)
+		for line := range 12 {
+			specimen.Text(page, 20, 50+45*line, 22, color.Black, []string{"Timeline", "Messages and calls", "Groups near you", "Saved"}[line%4])
+		}
+		draw.CatmullRom.Scale(page, image.Rect(320, 200, 770, 500), photo(seed), photo(seed).Rect, draw.Src, nil)
+		return specimen.JPEG(page, 85)
+	}
+	start(t, map[string][]byte{"post": post(101)}).want(tasks.CheckRequest{Image: post(107)}, false, "post similar")
+}
+
 func TestAnUnreadableMatchIsNeverANo(t *testing.T) {
 	s := start(t, map[string][]byte{"a": full(101), "a small": small(101)})
 	upload := tasks.CheckRequest{Image: specimen.JPEG(photo(101), 80)}

@@ -99,7 +99,7 @@ func (r *registration) localChange(recoloured, blurred bool, score float32, agre
 	marks := findMarks(&a, &b, r.covered, slip)
 	owner, found := marks.owner(longer(marks.size) / 16)
 	switch {
-	case found && marks.areAmongPrint():
+	case found && marks.areAmongPrint(), score < 0.85 && marks.fillOnePage():
 		return localChange{found: true, onBothSides: true}
 	case !found, recoloured && score > 0.97: // no map of tones is perfect, and its errors follow the picture's own outlines
 		return localChange{}

@@ -192,6 +192,19 @@ func (m *marks) areAmongPrint() bool {
 	return inked*3 > all*2
 }
 
+// fillOnePage reports whether the marks are large, both pictures have something other than
+// paper there, and the rest is mostly paper: two photos in the same place of one template.
+func (m *marks) fillOnePage() bool {
+	if m.share < 0.04 || max(paperShare(m.a[luma], m.differs), paperShare(m.b[luma], m.differs)) > 0.8 {
+		return false
+	}
+	rest := make([]bool, len(m.differs))
+	for i, differs := range m.differs {
+		rest[i] = m.covered[i] && !differs
+	}
+	return paperShare(m.a[luma], rest) > 0.6
+}
+
 // paperShare returns the largest share of the chosen samples that lie within a band of 16 levels.
 func paperShare(p plane.Plane, chosen []bool) float32 {
 	var counts [256/8 + 2]int
