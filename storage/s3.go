@@ -40,6 +40,9 @@ func (c S3Config) Open(location Location) (Bucket, error) {
 		return nil, err
 	}
 	b := &s3Bucket{location: location, config: c, endpoint: endpoint}
+	if c.Authorities != nil {
+		b.transport.own = newConnections(c.Authorities)
+	}
 	if err := b.useRegion(cmp.Or(c.Region, defaultRegion)); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
@@ -26,6 +27,8 @@ type S3Config struct {
 	RequesterPays bool
 	// DualStack chooses AWS's hosts that also have IPv6.
 	DualStack bool
+	// Authorities are those whose certificates are trusted, or nil for the system's.
+	Authorities *x509.CertPool
 }
 
 // S3ConfigFromEnv reads the settings of the AWS CLI: its environment variables, then
@@ -81,7 +84,10 @@ func loadConfig(profile string, keys *credentials.Credentials) (S3Config, error)
 		}
 	}
 	dualStack := cmp.Or(settings.env.UseDualStackEndpoint, settings.profile.UseDualStackEndpoint)
-	return S3Config{Endpoint: settings.endpoint("S3"), Region: settings.Region, Credentials: keys, DualStack: dualStack == aws.DualStackEndpointStateEnabled}, nil
+	return S3Config{
+		Endpoint: settings.endpoint("S3"), Region: settings.Region, Credentials: keys,
+		DualStack: dualStack == aws.DualStackEndpointStateEnabled, Authorities: settings.authorities(),
+	}, nil
 }
 
 func (c S3Config) endpointURL() (*url.URL, error) {

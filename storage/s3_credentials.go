@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/smithy-go"
@@ -70,6 +72,14 @@ func (s *awsSettings) endpoint(service string) string {
 		return cmp.Or(fromProfile, s.profile.BaseEndpoint)
 	}
 	return cmp.Or(fromEnv, s.env.BaseEndpoint, fromProfile, s.profile.BaseEndpoint)
+}
+
+// authorities returns those of AWS_CA_BUNDLE or the profile's ca_bundle, or nil.
+func (s *awsSettings) authorities() *x509.CertPool {
+	if client, ok := s.HTTPClient.(*awshttp.BuildableClient); ok {
+		return client.GetTransport().TLSClientConfig.RootCAs
+	}
+	return nil
 }
 
 // ResolveEndpoint sends STS and SSO requests where the AWS CLI would. The SDK makes those

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
@@ -81,6 +82,17 @@ func TestAProfilesRoleIsAssumedAndRenewed(t *testing.T) {
 	for range 2 {
 		wantKeys(t, b, "", "", "s3:base-role-2")
 	}
+}
+
+func TestAPrivateAuthorityIsTrusted(t *testing.T) {
+	mockAWS(t, unasked(t))
+	server := httptest.NewTLSServer(listSigner("private"))
+	t.Cleanup(server.Close)
+	bundle := filepath.Join(t.TempDir(), "ca.pem")
+	check(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	t.Setenv("AWS_ENDPOINT_URL_S3", server.URL)
+	t.Setenv("AWS_CA_BUNDLE", bundle)
+	wantKeys(t, open(t, "s3://photos"), "", "", "private:user")
 }
 
 func TestARefusedRoleIsNeverAnonymous(t *testing.T) {

@@ -1,7 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"net"
@@ -12,13 +15,19 @@ import (
 )
 
 // connections is shared by all buckets, and keeps enough open for parallel reads.
-var connections http.RoundTripper = &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 3 * time.Second}).DialContext,
-	TLSHandshakeTimeout: 10 * time.Second,
-	MaxIdleConnsPerHost: 256,
-	IdleConnTimeout:     time.Minute,
-	DisableCompression:  true, // objects are read as they are stored
+var connections http.RoundTripper = newConnections(nil)
+
+// newConnections trusts some authorities, or for nil the system's.
+func newConnections(authorities *x509.CertPool) *http.Transport {
+	return &http.Transport{
+		TLSClientConfig:     &tls.Config{RootCAs: authorities},
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 3 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		MaxIdleConnsPerHost: 256,
+		IdleConnTimeout:     time.Minute,
+		DisableCompression:  true, // objects are read as they are stored
+	}
 }
 
 var (
@@ -28,6 +37,7 @@ var (
 
 // s3Transport abandons requests that make no progress, and looks at who answers.
 type s3Transport struct {
+	own         http.RoundTripper // in place of the shared connections, if set
 	isSeaweedFS atomic.Bool
 }
 
@@ -44,7 +54,7 @@ func (t *s3Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			}
 		}}
 	}
-	response, err := connections.RoundTrip(request)
+	response, err := cmp.Or(t.own, connections).RoundTrip(request)
 	answered.Store(true)
 	stall.Stop()
 	if err != nil {
