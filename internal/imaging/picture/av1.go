@@ -35,9 +35,7 @@ func (c *container) av1Extent(it item) (av1Extent, error) {
 				return extent, errBadGrid
 			}
 			coded, open := av1Size(data)
-			// Encoders may pad a picture to whole blocks.
-			const padding = 128
-			if claimed := c.plainItem(tile).coded; coded.X > claimed.X+padding || coded.Y > claimed.Y+padding {
+			if understates(c.plainItem(tile).coded, coded) {
 				return extent, errUnderstated
 			}
 			tiled += pixelsIn(coded)
@@ -46,6 +44,32 @@ func (c *container) av1Extent(it item) (av1Extent, error) {
 		extent.pixels = max(extent.pixels, tiled, pixelsIn(image.Pt(min(part.coded.X, MaxPixels), min(part.coded.Y, MaxPixels))))
 	}
 	return extent, nil
+}
+
+func understates(claimed, coded image.Point) bool {
+	const padding = 128 // encoders may pad a picture to whole blocks
+	return coded.X > claimed.X+padding || coded.Y > claimed.Y+padding
+}
+
+// checkAV1Tracks refuses an animation whose samples are more or larger than its memory is reckoned for.
+func (c *container) checkAV1Tracks(claimed image.Point, frames int) error {
+	tracks, _ := c.data.child("moov").boxes()
+	read := 0
+	for _, track := range tracks {
+		table := track.body.child("mdia").child("minf").child("stbl")
+		if !has(table.child("stsd"), 12, "av01") {
+			continue
+		}
+		count := 0
+		for sample := range c.samples(table) {
+			count++
+			read += len(sample)
+			if coded, _ := av1Size(sample); count > frames || read > MaxBytes || understates(claimed, coded) {
+				return errUnderstated
+			}
+		}
+	}
+	return nil
 }
 
 // av1Size returns the largest frame that the sequence headers in data allow (AV1, 5.3 and 5.5).

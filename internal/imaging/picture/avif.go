@@ -64,6 +64,9 @@ func (c *container) readAVIFSequence(first header) []frameHeader {
 	it, delays := c.item(c.primary), c.sequenceDelays()
 	memory := first.source.memory(it.crop, 0) + framePixelBytes*int64(len(delays))*min(pixelsIn(it.coded), MaxMemory)
 	decode := sync.OnceValues(func() (*avif.AVIF, error) {
+		if err := c.checkAV1Tracks(it.coded, len(delays)); err != nil {
+			return nil, err
+		}
 		file := c.showing(c.primary, "avis")
 		if track, err := avif.DecodeConfig(bytes.NewReader(file)); err != nil || sizeOf(track) != it.coded {
 			return nil, errUndecodable
@@ -75,6 +78,9 @@ func (c *container) readAVIFSequence(first header) []frameHeader {
 		frames[i].delay = delay
 		frames[i].header = canvasHeader(it.crop, it.orientation, memory, nil, func() (image.Image, error) {
 			all, err := decode()
+			if errors.Is(err, errUnderstated) {
+				return nil, err
+			}
 			if err != nil || len(all.Image) != len(frames) || all.Delay[i] == 0 {
 				return nil, errUndecodable
 			}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"testing"
 
@@ -79,6 +80,30 @@ func TestUnderstatedSizeIsRefused(t *testing.T) {
 		copy(data[bytes.Index(data, []byte("ispe"))+8:], "\x00\x00\x00\x10\x00\x00\x00\x10")
 		if _, err := load(data, 16); err == nil || !strings.Contains(err.Error(), "larger than its header says") {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestUnderstatedAnimationIsRefused(t *testing.T) {
+	set := func(data []byte, box string, at, value int) {
+		binary.BigEndian.PutUint32(data[bytes.Index(data, []byte(box))+4+at:], uint32(value))
+	}
+	three := testenv.Read(t, "testdata/other/three.avif")
+	wide := fields(testenv.Read(t, "testdata/other/wide.avif")).child("mdat")
+
+	larger := append(bytes.Clone(three), "\x00\x00\x00\x00free"...)
+	set(larger, "stco", 8, len(larger))
+	set(larger, "stsz", 12, len(wide))
+	larger = append(larger, wide...)
+
+	longer := bytes.Clone(three)
+	set(longer, "stts", 8, 0)
+
+	for name, data := range map[string][]byte{"larger": larger, "longer": longer} {
+		for _, err := range mustOpen(t, data).Frames(4) {
+			if err == nil || !strings.Contains(err.Error(), "larger than its header says") {
+				t.Errorf("%s: %v", name, err)
+			}
 		}
 	}
 }
