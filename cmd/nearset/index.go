@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -56,9 +57,13 @@ func (c indexCommand) Run(a *app) error {
 	if err := cmp.Or(sourceErr, methodErr, paramErr, labelErr, c.check(a), request.Validate()); err != nil {
 		return err
 	}
+	onlyStopsSchedule := reflect.DeepEqual(request, tasks.IndexRequest{Schedule: catalog.NoSchedule})
 	request, err := a.saveSettings(c.Name, request)
 	if err != nil {
 		return err
+	}
+	if onlyStopsSchedule { // the source may be gone
+		return showCollection{c.Name}.Run(a)
 	}
 	return runJob(a, c.detachable, c.Name, request, func(job started, result tasks.IndexResult) error {
 		if len(c.Key) == 0 && result.Indexed+result.Unchanged+result.Moved+result.Skipped+result.Excluded == 0 {

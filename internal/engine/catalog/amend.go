@@ -12,8 +12,8 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// noSchedule takes a collection's schedule away.
-const noSchedule = "off"
+// NoSchedule takes a collection's schedule away.
+const NoSchedule = "off"
 
 // A Change holds the settings that a user has given at one time.
 type Change struct {
@@ -189,7 +189,7 @@ func (a *amendment) schedule() error {
 	if schedule == "" {
 		return nil
 	}
-	if schedule == noSchedule {
+	if schedule == NoSchedule {
 		schedule = ""
 	} else if _, err := collection.ParseSchedule(schedule); err != nil {
 		return err
