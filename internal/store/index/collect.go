@@ -151,14 +151,28 @@ func (w *Writer) empty(ctx context.Context, folder string) error {
 	return w.deleteKeys(ctx, keys)
 }
 
-// deleteKeys checks the lock before each: another writer may need the same data again.
 func (w *Writer) deleteKeys(ctx context.Context, keys []string) error {
 	return inParallel(ctx, len(keys), func(ctx context.Context, i int) error {
-		if w.lapsed() {
+		return w.deleteWhileLocked(ctx, keys[i])
+	})
+}
+
+// deleteWhileLocked neither sends nor retries a deletion once the lock may have lapsed:
+// another writer may need the same data again.
+func (w *Writer) deleteWhileLocked(ctx context.Context, key string) error {
+	for {
+		left := w.timeLeft()
+		if left <= 0 {
 			return errLockLost
 		}
-		return w.store.Delete(ctx, keys[i])
-	})
+		locked, cancel := context.WithTimeout(ctx, left)
+		err := w.store.Delete(locked, key)
+		timedOut := locked.Err() != nil && ctx.Err() == nil
+		cancel()
+		if err == nil || !timedOut {
+			return err
+		}
+	}
 }
 
 // Destroy deletes the collection and its index, and nothing else.

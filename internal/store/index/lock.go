@@ -152,11 +152,14 @@ func (w *Writer) renew(ctx context.Context) error {
 	return err
 }
 
-// lapsed reports whether the lock may be another's by now, without asking the store.
-func (w *Writer) lapsed() bool {
+// timeLeft is how long the lock is sure to hold without being renewed.
+func (w *Writer) timeLeft() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.lost || wallClock().Sub(w.renewed) > lapseAfter
+	if w.lost {
+		return 0
+	}
+	return lapseAfter - wallClock().Sub(w.renewed)
 }
 
 // wallClock also counts the time for which the machine sleeps.
