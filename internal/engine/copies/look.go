@@ -4,7 +4,6 @@ package copies
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -71,7 +70,7 @@ func (f File) Fetch(ctx context.Context, loader *source.Loader, use func(ctx con
 	}
 	used := false
 	err = src.Fetch(ctx, source.Object{Key: f.Key, Size: f.Bytes}, func(ctx context.Context, data []byte, _ source.Object) error {
-		if sum := sha256.Sum256(data); index.Digest(sum[:]) != f.Digest {
+		if index.DigestOf(data) != f.Digest {
 			return &source.Unusable{Passing: true, Reason: "it has changed since it was indexed"}
 		}
 		used = true

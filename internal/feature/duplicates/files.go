@@ -25,6 +25,8 @@ type file struct {
 	readable bool // and so identity is known
 	identity storage.Identity
 
+	editedUnseen bool // it has changed, and only its bytes show that
+
 	// sameFile stands for all the keys of its content that lead to this one file, by
 	// hard links, a second mount or another collection. It is one of them.
 	sameFile *file
@@ -168,7 +170,7 @@ func (inv *inventory) identify(ctx context.Context, loader *source.Loader, files
 	if err != nil {
 		return err
 	}
-	return src.Each(ctx, len(files), func(ctx context.Context, i int) error {
+	err = src.Each(ctx, len(files), func(ctx context.Context, i int) error {
 		f := files[i]
 		identity, err := src.Identify(ctx, f.Key)
 		switch {
@@ -182,9 +184,33 @@ func (inv *inventory) identify(ctx context.Context, loader *source.Loader, files
 			f.identity = identity
 			f.readable = true
 			f.changed = identity.Version != f.Version
+			return f.checkPresumed(ctx, src)
 		}
 		return nil
 	})
+	for _, f := range files {
+		if f.editedUnseen {
+			inv.warnings = append(inv.warnings, fmt.Sprintf("%q was edited, but kept its size and time; index %s with that as --key", f.Key, f.collection))
+		}
+	}
+	return err
+}
+
+// checkPresumed reads a file whose content the index has taken on trust, since someone may delete by it.
+func (f *file) checkPresumed(ctx context.Context, src source.Source) error {
+	if f.changed || !f.Presumed {
+		return nil
+	}
+	err := src.Fetch(ctx, source.Listed(f.identity.Object), func(_ context.Context, data []byte, _ source.Object) error {
+		f.editedUnseen = index.DigestOf(data) != f.Digest
+		f.changed = f.editedUnseen
+		return nil
+	})
+	if _, unusable := errors.AsType[*source.Unusable](err); unusable {
+		f.readable = false
+		return nil
+	}
+	return err
 }
 
 func (f *file) applyWishes(request tasks.DuplicatesRequest) {

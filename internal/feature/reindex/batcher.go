@@ -72,7 +72,7 @@ func (b *batcher) flush(ctx context.Context) error {
 	u, j := b.update, b.update.job
 	input := signInput{
 		Collection: j.collection.Name, Source: j.collection.Source, Images: b.batch, Columns: u.columns,
-		Segments: make([]index.Segment, len(b.segments)), Full: j.request.Full, Forgotten: u.forgotten,
+		Segments: make([]index.Segment, len(b.segments)), Full: j.request.Full, Forgotten: len(u.forgotten),
 	}
 	for segment, number := range b.segments {
 		input.Segments[number] = *segment

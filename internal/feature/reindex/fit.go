@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"sync/atomic"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -47,7 +48,11 @@ func (h handlers) fit(ctx context.Context, input fitInput) (fitOutput, error) {
 	if err != nil {
 		return fitOutput{}, err
 	}
-	sample := &fetchedSample{input: input, images: images, loader: h.Loader, scale: picture.Longer(definition.Side)}
+	forgotten, err := h.Indexes.Of(input.Collection).Forgotten(ctx)
+	if err != nil {
+		return fitOutput{}, err
+	}
+	sample := &fetchedSample{input: input, images: images, forgotten: forgotten, loader: h.Loader, scale: picture.Longer(definition.Side)}
 	model, err := definition.Fit(ctx, sample, params)
 	if errors.Is(err, errNoPictures) {
 		model, err = registry.GenericModel(ctx, definition, params)
@@ -66,6 +71,8 @@ type fetchedSample struct {
 	loader *source.Loader
 	scale  picture.Scale
 
+	forgotten index.Forgotten // their slots are empty too
+
 	distinct int // set by Each
 }
 
@@ -75,6 +82,7 @@ func (s *fetchedSample) Labels() []string { return s.input.Labels }
 func (s *fetchedSample) Each(ctx context.Context, visit func(slot int, pic *picture.Picture)) error {
 	var visited atomic.Int64
 	copies := newCopyFilter(s.Len())
+	maps.Copy(copies.seen, s.forgotten)
 	err := s.images.Each(ctx, s.Len(), func(ctx context.Context, slot int) error {
 		image, err := s.images.Sample(ctx, s.input.Sample[slot], []picture.Scale{s.scale})
 		if copies.isFirst(ctx, slot, image) {

@@ -2,7 +2,6 @@ package reindex
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"path"
 	"slices"
@@ -175,8 +174,7 @@ func (h handlers) digest(ctx context.Context, input digestInput) ([]index.Digest
 	return digests, images.Each(ctx, len(digests), func(ctx context.Context, i int) error {
 		err := images.Fetch(ctx, input.Objects[i], func(_ context.Context, data []byte, now source.Object) error {
 			if now.Version == input.Objects[i].Version {
-				sum := sha256.Sum256(data)
-				digests[i] = index.Digest(sum[:])
+				digests[i] = index.DigestOf(data)
 			}
 			return nil
 		})

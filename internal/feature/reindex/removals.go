@@ -2,6 +2,7 @@ package reindex
 
 import (
 	"context"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -38,19 +39,55 @@ func (u *update) checkRemovals() error {
 
 // writeRemovals adds the layer that hides the keys that are gone.
 func (u *update) writeRemovals(ctx context.Context) error {
-	keys := make([]string, len(u.gone))
-	for i, old := range u.gone {
-		keys[i] = old.Key
-		if old.State == index.Image && !old.moved {
+	for _, old := range u.gone {
+		if old.isLost() {
 			u.result.Removed++
 		}
 	}
-	removals, err := u.job.writer.WriteRemovals(ctx, keys)
-	for _, segment := range removals {
-		u.job.written = append(u.job.written, segment.Entries)
+	given := u.base.GivenColumns()
+	return writeLayer(ctx, u, u.gone, given, func(gone []*stored) ([]index.Row, error) {
+		rows := make([]index.Row, len(gone))
+		if len(given) > 0 {
+			var err error
+			if rows, err = u.readRows(ctx, gone, given); err != nil {
+				return nil, err
+			}
+		}
+		for i, old := range gone {
+			rows[i] = u.removalOf(old, rows[i].Signatures)
+		}
+		return rows, nil
+	})
+}
+
+func (s *stored) isLost() bool { return s.State == index.Image && !s.moved }
+
+func (u *update) readRows(ctx context.Context, entries []*stored, columns []index.Column) ([]index.Row, error) {
+	locations := make([]index.Location, len(entries))
+	for i, entry := range entries {
+		locations[i] = entry.at
 	}
-	if len(removals) > 0 {
-		u.fresh = append(u.fresh, removals)
+	return u.job.writer.ReadRows(ctx, locations, index.IDs(columns))
+}
+
+// writeLayer adds a layer with a row for each of some items, which are in key order.
+func writeLayer[Item any](ctx context.Context, u *update, items []Item, columns []index.Column, rowsOf func([]Item) ([]index.Row, error)) error {
+	const segmentRows = 2048
+	var layer index.Layer
+	for chunk := range slices.Chunk(items, segmentRows) {
+		rows, err := rowsOf(chunk)
+		if err != nil {
+			return err
+		}
+		segment, err := u.job.writer.WriteSegment(ctx, index.IDs(columns), rows)
+		if err != nil {
+			return err
+		}
+		u.job.written = append(u.job.written, segment.Refs()...)
+		layer = append(layer, segment)
 	}
-	return err
+	if len(layer) > 0 {
+		u.fresh = append(u.fresh, layer)
+	}
+	return nil
 }

@@ -16,13 +16,14 @@ import (
 
 // signer makes the rows of one part.
 type signer struct {
+	index     index.Index
 	loader    *source.Loader
 	images    source.Source
 	columns   []index.Column
 	makers    []maker // by column; zero for a given one
 	facts     int     // the column of measure.Facts
 	full      bool
-	forgotten map[index.Digest]bool
+	forgotten index.Forgotten
 }
 
 // maker computes one column's value for an image.
@@ -32,7 +33,7 @@ type maker struct {
 }
 
 func (h handlers) newSigner(ctx context.Context, x index.Index, input signInput) (s signer, err error) {
-	s = signer{loader: h.Loader, columns: input.Columns, makers: make([]maker, len(input.Columns)), full: input.Full}
+	s = signer{index: x, loader: h.Loader, columns: input.Columns, makers: make([]maker, len(input.Columns)), full: input.Full}
 	s.facts = slices.Index(index.IDs(input.Columns), measure.Facts.ID)
 	for c, column := range input.Columns {
 		if column.Given != "" {
@@ -93,7 +94,7 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 	var signed bool
 	if err == nil {
 		if s.forgotten[image.Digest] {
-			return withoutRow(listed), forgotten, nil
+			return withoutRow(listed), forgotten, s.noteForgotten(ctx, now)
 		}
 		row, signed, err = s.signImage(ctx, image, now, listed.ID, earlier)
 	}
@@ -119,6 +120,7 @@ func carried(earlier index.Row, object source.Object, id index.ID) index.Row {
 	row := index.Row{Entry: entryOf(object), Signatures: slices.Clone(earlier.Signatures)}
 	row.State, row.Reason = earlier.State, earlier.Reason
 	row.Width, row.Height, row.Digest = earlier.Width, earlier.Height, earlier.Digest
+	row.Presumed = earlier.Presumed || object.Version != earlier.Version
 	if object.Content == "" { // it was not listed
 		row.Fingerprint = earlier.Fingerprint
 	}
@@ -161,6 +163,11 @@ func (s signer) keepUnread(row index.Row) (index.Row, outcome, error) {
 	return row, unchanged, nil
 }
 
+// noteForgotten spares later jobs the download.
+func (s signer) noteForgotten(ctx context.Context, object source.Object) error {
+	return s.index.AddForgotten(ctx, []index.Digest{index.StampOf(object.Key, object.Version)})
+}
+
 // withoutRow hides the key's earlier row if there is one, and otherwise stores not even the key.
 func withoutRow(listed item) index.Row {
 	if listed.Before == nil {
@@ -197,6 +204,7 @@ func (s signer) scales(earlier index.Row, same bool) (scales []picture.Scale) {
 func (s signer) signImage(ctx context.Context, image *source.Image, object source.Object, id index.ID, earlier index.Row) (row index.Row, signed bool, err error) {
 	if earlier.State == index.Image && earlier.Digest == image.Digest {
 		row = carried(earlier, object, id)
+		row.Presumed = false
 	} else {
 		row = s.fresh(object, earlier)
 		row.ID, row.Digest = id, image.Digest

@@ -27,7 +27,7 @@ type update struct {
 	gone      []*stored // in key order
 	sizes     sizeFilter
 	resized   int // images whose keys now have files of another size
-	forgotten int // contents that may not be indexed
+	forgotten index.Forgotten
 
 	fresh           []index.Layer // what the update has written
 	result          tasks.IndexResult
@@ -215,7 +215,7 @@ func (u *update) begin(ctx context.Context, total int) error {
 	if err != nil {
 		return err
 	}
-	u.forgotten = len(forgotten)
+	u.forgotten = forgotten
 	group, err := u.job.group(ctx)
 	u.batches = &batcher{update: u, group: group, nextID: u.base.NextID()}
 	return err
@@ -226,7 +226,13 @@ func (u *update) consider(ctx context.Context, listed change, inOrder bool) (err
 	u.batches.seen++
 	u.job.run.Expect(int64(u.batches.seen))
 	old := listed.before
-	sameVersion := old.isSettled() && old.Version == listed.Version && old.Version != ""
+	if old.State == index.Removed && u.forgotten.HasObject(listed.Key, listed.Version) {
+		u.refused++
+		u.job.run.Advance(1)
+		return nil
+	}
+	askedToLook := old.Presumed && len(u.job.request.Keys) > 0
+	sameVersion := old.isSettled() && old.Version == listed.Version && old.Version != "" && !askedToLook
 	if sameVersion && !u.job.request.Full && !u.lacksAColumn(old) {
 		u.countAsItIs(old)
 		u.job.run.Advance(1)
@@ -304,5 +310,8 @@ func (u *update) finish(ctx context.Context) error {
 	u.result.Excluded += u.refused
 	u.images += u.result.Indexed + u.result.Unchanged + u.result.Moved
 	u.skipped += u.result.Skipped
-	return u.writeRemovals(ctx)
+	if err := u.writeRemovals(ctx); err != nil {
+		return err
+	}
+	return u.completeSplitMoves(ctx)
 }

@@ -110,7 +110,7 @@ func (x Index) Merge(ctx context.Context, m Merge) (Layer, error) {
 		if m.To != "" && row.Key >= m.To {
 			break
 		}
-		if row.State == Removed && m.Bottom {
+		if row.State == Removed && m.Bottom && !row.HoldsGiven() {
 			continue
 		}
 		if len(pieces) == 0 || len(pieces[len(pieces)-1]) == 2*segmentRows || bytes > 2*segmentBytes {

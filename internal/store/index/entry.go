@@ -1,6 +1,7 @@
 package index
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"slices"
 	"time"
@@ -20,12 +21,21 @@ const (
 // Digest is the first half of a file's SHA-256.
 type Digest [16]byte
 
+// DigestOf returns the Digest of a file's bytes.
+func DigestOf(data []byte) Digest {
+	sum := sha256.Sum256(data)
+	return Digest(sum[:])
+}
+
 // ID names an image for as long as its content stays the same, wherever it is moved.
 // IDs ascend, and none is used twice in an index. It is 0 until format 1 is upgraded.
 type ID uint64
 
 // FirstID is the lowest ID that a generation gives to the images that it adds.
 func FirstID(generation int64) ID { return ID(generation) << 32 }
+
+// Generation is the one that gave the ID.
+func (id ID) Generation() int64 { return int64(id >> 32) }
 
 // Entry is one object of the source.
 type Entry struct {
@@ -47,7 +57,23 @@ type Entry struct {
 
 	// Incomplete says that the image could not be read when a column was added.
 	Incomplete bool
+
+	// Presumed says that this Version was taken to have the Digest without being read, after
+	// a chmod or a move of the source. An edit that kept the size and time may hide behind it.
+	Presumed bool
 }
+
+// HoldsGiven reports whether the entry is the removal of an image that users gave values to.
+// Its row keeps them, with the image's ID and Digest, in case the file was only moved.
+// Modified is when it was removed.
+func (e Entry) HoldsGiven() bool { return e.State == Removed && e.Digest != Digest{} }
+
+// The bits at atFlags.
+const (
+	flagIncomplete = 1 << iota
+	flagPresumed
+	allFlags = flagIncomplete | flagPresumed
+)
 
 // Offsets in an encoded entry. The key, the version and the reason follow the header.
 const (
@@ -62,7 +88,7 @@ const (
 	atModified      = 45
 	atFingerprint   = 53
 	atAccess        = 61
-	atIncomplete    = 65
+	atFlags         = 65
 	entryHeader     = 66
 )
 
@@ -84,7 +110,10 @@ func (e Entry) encode() []byte {
 	le.PutUint64(data[atFingerprint:], e.Fingerprint)
 	le.PutUint32(data[atAccess:], e.Access)
 	if e.Incomplete {
-		data[atIncomplete] = 1
+		data[atFlags] |= flagIncomplete
+	}
+	if e.Presumed {
+		data[atFlags] |= flagPresumed
 	}
 	return append(append(append(data, e.Key...), e.Version...), e.Reason...)
 }
@@ -93,7 +122,7 @@ func (e Entry) encode() []byte {
 type encodedEntry []byte
 
 func (e encodedEntry) valid() bool {
-	return len(e) >= entryHeader && e.state() <= Removed && e[atIncomplete] <= 1 && e.versionEnd() <= len(e)
+	return len(e) >= entryHeader && e.state() <= Removed && e[atFlags] <= allFlags && e.versionEnd() <= len(e)
 }
 
 func (e encodedEntry) state() State    { return State(e[atState]) }
@@ -115,7 +144,8 @@ func (e encodedEntry) decode() Entry {
 		Digest:      e.digest(),
 		Fingerprint: le.Uint64(e[atFingerprint:]),
 		Access:      le.Uint32(e[atAccess:]),
-		Incomplete:  e[atIncomplete] == 1,
+		Incomplete:  e[atFlags]&flagIncomplete != 0,
+		Presumed:    e[atFlags]&flagPresumed != 0,
 	}
 	if modified := int64(le.Uint64(e[atModified:])); modified != 0 {
 		entry.Modified = time.Unix(0, modified).UTC()

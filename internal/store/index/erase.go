@@ -11,8 +11,9 @@ import (
 // eraseAfter is how long the data of removed and replaced images may wait for a compaction.
 const eraseAfter = 6 * time.Hour
 
-// forgottenMemo lists the contents that may not be indexed again.
-const forgottenMemo = "forgotten"
+// MoveTime is how far apart a file's going and its arrival under another key may be seen,
+// and still be taken for one move. Bucket events report the two separately.
+const MoveTime = time.Hour
 
 func (s stack) hasHiddenEntries() bool {
 	return slices.ContainsFunc(s, func(layer *placedLayer) bool {
@@ -26,7 +27,9 @@ func (m Manifest) ErasureDue(now time.Time) bool {
 }
 
 // EraseHidden returns m without the entries that newer ones hide, and without its removals.
+// Those that may yet turn out to be moves wait for the next erasure.
 func (w *Writer) EraseHidden(ctx context.Context, m Manifest) (Manifest, error) {
+	m.HiddenSince = time.Time{}
 	return w.erase(ctx, m, func(encodedEntry) bool { return false })
 }
 
@@ -44,6 +47,9 @@ func (w *Writer) erase(ctx context.Context, m Manifest, unwanted func(encodedEnt
 		state := cursor.entry().state()
 		switch drop := unwanted(cursor.entry()); {
 		case state == Removed:
+			if removal := cursor.Entry(); !drop && removal.HoldsGiven() && time.Since(removal.Modified) < MoveTime {
+				holders = holders[1:]
+			}
 		case !drop:
 			holders = holders[1:]
 		case state == Image:
@@ -92,16 +98,6 @@ func (w *Writer) rewriteWithout(ctx context.Context, segment *Segment, columns [
 	return err
 }
 
-// Forgotten returns the contents that may not be indexed.
-func (x Index) Forgotten(ctx context.Context) (map[Digest]bool, error) {
-	pairs, err := x.Memo(forgottenMemo).All(ctx)
-	contents := make(map[Digest]bool, len(pairs))
-	for pair := range pairs {
-		contents[pair[0]] = true
-	}
-	return contents, err
-}
-
 // Forget erases some keys, and all others with the same content, from every generation, and
 // lists that content as Forgotten. It returns, in order, the keys that the index had, and the
 // jobs whose pinned generations are gone. If it is cut short, calling it again finishes the work.
@@ -118,12 +114,16 @@ func (w *Writer) Forget(ctx context.Context, keys []string) (erased, readers []s
 	if err != nil {
 		return nil, nil, err
 	}
+	var stamps []Digest
 	next, err := w.erase(ctx, current.Next(""), func(entry encodedEntry) bool {
 		_, named := slices.BinarySearch(keys, string(entry.key()))
 		if !named && !contents[entry.digest()] {
 			return false
 		}
 		erased = append(erased, string(entry.key()))
+		if image := entry.decode(); image.State == Image && image.Version != "" {
+			stamps = append(stamps, StampOf(image.Key, image.Version))
+		}
 		return true
 	})
 	if err == nil && len(erased) > 0 {
@@ -136,7 +136,7 @@ func (w *Writer) Forget(ctx context.Context, keys []string) (erased, readers []s
 	if readers, err = w.readersOfOldGenerations(ctx); err != nil {
 		return nil, nil, err
 	}
-	return erased, readers, errors.Join(w.collect(ctx, retention{}, nil), w.eraseMemos(ctx, contents))
+	return erased, readers, errors.Join(w.collect(ctx, retention{}, nil), w.eraseMemos(ctx, contents), w.AddForgotten(ctx, stamps))
 }
 
 func (w *Writer) readersOfOldGenerations(ctx context.Context) (jobs []string, err error) {
@@ -151,19 +151,18 @@ func (w *Writer) readersOfOldGenerations(ctx context.Context) (jobs []string, er
 
 // listAsForgotten lists the content that each key has, or had when it was removed.
 func (w *Writer) listAsForgotten(ctx context.Context, m Manifest, keys []string) error {
-	contents := map[Pair][]byte{}
+	var contents []Digest
 	cursor := w.Cursor(ctx, m.Layers)
 	for _, key := range keys {
 		if err := cursor.Seek(key); err != nil {
 			return err
 		}
-		at := slices.IndexFunc(cursor.holders, func(holder *place) bool { return holder.entry.state() == Image })
+		at := slices.IndexFunc(cursor.holders, func(holder *place) bool { return holder.entry.digest() != Digest{} })
 		if cursor.At(key) && at >= 0 {
-			digest := cursor.holders[at].entry.digest()
-			contents[Pair{digest, digest}] = []byte{1}
+			contents = append(contents, cursor.holders[at].entry.digest())
 		}
 	}
-	return w.Memo(forgottenMemo).Put(ctx, contents)
+	return w.AddForgotten(ctx, contents)
 }
 
 // Sweep does the erasing and collecting that are due in an index that no job is at work on.

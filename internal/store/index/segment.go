@@ -152,23 +152,6 @@ func (x Index) writeColumn(ctx context.Context, values [][]byte, stateOf func(ro
 	return block, err
 }
 
-// WriteRemovals stores a layer that hides keys, which are in order.
-func (x Index) WriteRemovals(ctx context.Context, keys []string) (Layer, error) {
-	var layer Layer
-	for chunk := range slices.Chunk(keys, segmentRows) {
-		rows := make([]Row, len(chunk))
-		for i, key := range chunk {
-			rows[i].Entry = Entry{Key: key, State: Removed}
-		}
-		segment, err := x.WriteSegment(ctx, nil, rows)
-		if err != nil {
-			return nil, err
-		}
-		layer = append(layer, segment)
-	}
-	return layer, nil
-}
-
 // Location is where a row is stored.
 type Location struct {
 	Segment *Segment
