@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,7 +68,11 @@ func TestDamageIsNamedAndRepaired(t *testing.T) {
 					names = append(names, filepath.Base(path))
 				}
 				sh.query().fails("indexes/c/"+folder+"/", "is damaged", "reindex")
-				wantPhrases(t, sh.reindex().succeeds(), names...)
+				// A layer's damaged table hides the objects that it lists, and they are replaced with it.
+				repaired := sh.reindex().succeeds()
+				if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(repaired, "repaired indexes/c/"+folder+"/"+name) }) {
+					t.Errorf("no damaged object is named in %q", repaired)
+				}
 				sh.stillAnswers(want)
 			}
 		})
@@ -176,11 +181,13 @@ func TestAFolderThatCannotBeReadRemovesNothing(t *testing.T) {
 	store, source := t.TempDir(), harness.Pictures(t, 20)
 	sh := onFolder(t, store)
 	check(t, os.Chmod(filepath.Dir(store), 0o755))
-	check(t, os.Chmod(store, 0o777))
+	const nobody = 65534
+	if os.Geteuid() == 0 {
+		check(t, os.Chown(store, nobody, nobody))
+	}
 	index := func() *subprocess {
 		p := prepare(t, sh.env, "index", source, "--name", collection, "--methods", "cch")
 		if os.Geteuid() == 0 { // root reads everything
-			const nobody = 65534
 			p.command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 		}
 		return p.start()
@@ -188,14 +195,19 @@ func TestAFolderThatCannotBeReadRemovesNothing(t *testing.T) {
 	index().succeeds()
 	want := sh.query().succeeds()
 
-	for _, folder := range []string{source, filepath.Dir(filepath.Join(source, harness.Key(2)))} {
-		check(t, os.Chmod(folder, 0))
-		index().fails("access denied")
-		check(t, os.Chmod(folder, 0o755))
-	}
+	check(t, os.Chmod(source, 0))
+	index().fails("access denied")
+	check(t, os.Chmod(source, 0o755))
+
+	subfolder := filepath.Dir(filepath.Join(source, harness.Key(2)))
+	check(t, os.Chmod(subfolder, 0))
+	wantPhrases(t, index().succeeds(), "0 removed", "1 skipped")
+	sh.stillAnswers(want)
+	check(t, os.Chmod(subfolder, 0o755))
+
 	check(t, os.RemoveAll(source))
 	index().fails("no such bucket or folder")
 	check(t, os.Mkdir(source, 0o755)) // as a mount point is, without its disk
-	index().fails("is empty", "--full")
+	index().fails("--allow-removals")
 	sh.stillAnswers(want)
 }

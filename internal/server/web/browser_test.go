@@ -113,12 +113,6 @@ func (b *browser) complain(text string) {
 // allow lets pass the complaints that contain some text.
 func (b *browser) allow(text ...string) { b.allowed = append(b.allowed, text...) }
 
-func (b *browser) hasComplained(text string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.ContainsFunc(b.complaints, func(complaint string) bool { return strings.Contains(complaint, text) })
-}
-
 // step is t.Run for a part of the browser's test.
 func (b *browser) step(name string, run func(t *testing.T)) {
 	parent := b.t

@@ -69,18 +69,13 @@ func TestLifeOfACollection(t *testing.T) {
 	b.open("/collections/photos")
 	b.sees(`There is no collection "photos"`)
 
-	// asynqmon links two sheets of fonts, which its policy blocks, and a manifest,
-	// which browsers fetch without the token.
-	b.allow("https://fonts.googleapis.com/", "/monitor/manifest.json")
 	b.click("Jobs")
 	b.await(`labelled("Queues in asynqmon")`)
 	_, err = chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(`[href="/monitor/"]`)))
 	harness.Check(t, err)
 	b.await(`labelled("nearset-jobs") && (labelled("nearset-jobs").click(), true)`) // the charts above it are still moving it
 	b.await(`location.pathname === "/monitor/queues/nearset-jobs" && says("Completed")`)
-	if !b.hasComplained("Content Security Policy") {
-		t.Error("asynqmon's fonts were not blocked")
-	}
+	b.await(`says("Back to nearset")`)
 
 	b.allow("ERR_CONNECTION_", "ERR_EMPTY_RESPONSE")
 	b.open("/jobs")
