@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -18,7 +20,8 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// library indexes pictures that differ, and copies of the first.
+// library indexes pictures that differ, and copies of the first. A tenth more come later,
+// and so lie scattered in a layer of their own.
 func library(t *testing.T, pictures, copies int, methods ...string) (*harness.Service, *index.Snapshot) {
 	s, folder := harness.Start(t), t.TempDir()
 	for i := range pictures + copies {
@@ -26,6 +29,10 @@ func library(t *testing.T, pictures, copies int, methods ...string) (*harness.Se
 		harness.Write(t, folder, fmt.Sprintf("%04d.jpg", i*7919%(pictures+copies)), scene.JPEG(seed, 48, 16))
 	}
 	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: methods})
+	for i := range pictures / 10 {
+		harness.Write(t, folder, fmt.Sprintf("%04d-later.jpg", 7*i), scene.JPEG(uint64(pictures+i), 48, 16))
+	}
+	s.Index(t, "c", tasks.IndexRequest{})
 	snapshot, err := s.Resources.Indexes.Of("c").Snapshot(t.Context())
 	harness.Check(t, err)
 	return s, snapshot
@@ -50,12 +57,17 @@ func TestBestEqualsSortingEveryRow(t *testing.T) {
 		ranker, all := rankerOf(t, s, snapshot, name)
 		for _, density := range []float64{0, 0.01, 0.5, 1} {
 			rows := rank.Rows{Range: rank.Range{From: random.IntN(20), To: snapshot.Len() - random.IntN(20)}, Only: bitset.New(snapshot.Len())}
-			var passing []int
 			for row := range snapshot.Len() {
 				if random.Float64() < density {
 					rows.Only.Add(row)
 				}
-				if rows.Only.Has(row) && row >= rows.From && row < rows.To {
+			}
+			if density == 1 {
+				rows = rank.All(snapshot)
+			}
+			var passing []int
+			for row := rows.From; row < rows.To; row++ {
+				if rows.Only == nil || rows.Only.Has(row) {
 					passing = append(passing, row)
 				}
 			}
@@ -73,6 +85,31 @@ func TestBestEqualsSortingEveryRow(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestRemovedImagesCrowdOutNoMatch(t *testing.T) {
+	const pictures, removed = 600, 120
+	s, folder := harness.Start(t), t.TempDir()
+	name := func(i int) string { return fmt.Sprintf("%04d.jpg", i) }
+	for i := range pictures {
+		harness.Write(t, folder, name(i), scene.JPEG(uint64(max(i, removed)), 16, 16))
+	}
+	s.Index(t, "c", tasks.IndexRequest{Source: folder})
+	for i := range removed {
+		harness.Check(t, os.Remove(filepath.Join(folder, name(i))))
+	}
+	s.Index(t, "c", tasks.IndexRequest{})
+	snapshot, err := s.Resources.Indexes.Of("c").Snapshot(t.Context())
+	harness.Check(t, err)
+
+	// Row 0 is the one copy that is left, and the lower layer still has the others.
+	ranker, queries := rankerOf(t, s, snapshot, "fusion")
+	together, err := ranker.Best(t.Context(), queries[:8], rank.All(snapshot), 3)
+	harness.Check(t, err)
+	alone, err := ranker.BestForOne(t.Context(), queries[0], rank.All(snapshot), 3)
+	if err != nil || len(snapshot.Layers) != 2 || len(alone) != 3 || !slices.Equal(alone, together[0]) {
+		t.Errorf("%d layers gave %v alone and %v together: %v", len(snapshot.Layers), alone, together[0], err)
 	}
 }
 

@@ -47,14 +47,6 @@ func (r Rows) has(row int) bool {
 	return row >= r.From && row < r.To && (r.Only == nil || r.Only.Has(row))
 }
 
-// runs yields the ranges of consecutive rows that pass, within from ≤ row < to.
-func (r Rows) runs(from, to int) iter.Seq2[int, int] {
-	if r.Only == nil {
-		return func(yield func(int, int) bool) { yield(from, to) }
-	}
-	return r.Only.Runs(from, to)
-}
-
 // sparseShare is one in how many rows must be wanted, for a pass over all the
 // signatures to be quicker than finding each.
 const sparseShare = 64
@@ -92,7 +84,14 @@ func (r Ranker) spans(ctx context.Context, rows Rows) iter.Seq2[span, error] {
 				yield(span{}, err)
 				return
 			}
-			for from, to := range rows.runs(within.First, within.First+within.Len()) {
+			whole := Range{within.First, within.First + within.Len()}
+			if rows.Only == nil {
+				if !yield(span{Range: whole, within: within}, nil) {
+					return
+				}
+				continue
+			}
+			for from, to := range rows.Only.Runs(whole.From, whole.To) {
 				if !yield(span{Range: Range{from, to}, within: within}, nil) {
 					return
 				}
@@ -105,7 +104,7 @@ func (r Ranker) spans(ctx context.Context, rows Rows) iter.Seq2[span, error] {
 func (r Ranker) loneSpans(ctx context.Context, rows Rows) iter.Seq2[span, error] {
 	const rowsAtOnce = 1024
 	var wanted []int
-	for from, to := range rows.runs(rows.From, rows.To) {
+	for from, to := range rows.Only.Runs(rows.From, rows.To) {
 		for row := from; row < to; row++ {
 			wanted = append(wanted, row)
 		}

@@ -28,7 +28,7 @@ func LargestDots(ctx context.Context, queries []byte, dimensions int, rows Vecto
 	count := len(queries) / dimensions
 	if count >= batchQueries {
 		batch := vector.NewBatch(queries, dimensions, k)
-		err := rows(ctx, batch.Scan)
+		err := rows.joined(dimensions)(ctx, batch.Scan)
 		return batch.Hits(), err
 	}
 	for i := range count {

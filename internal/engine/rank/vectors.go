@@ -16,6 +16,9 @@ const (
 
 	// widening is how many times more rows a scan keeps, after one that kept too few.
 	widening = 8
+
+	// scannedPerKept rows are scanned in a few times what it takes to keep one.
+	scannedPerKept = 64
 )
 
 // byDotProducts compares each query with only the rows whose dot products are, up to
@@ -23,7 +26,8 @@ const (
 func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, count int, found candidatesFunc) error {
 	keep := count + 12 + count/4
 	if len(queries) < batchQueries && !r.usesLists(rows) {
-		keep *= widening // which costs one query little, and saves it a second scan
+		// Spare rows save a second scan, which is worth more the longer the scan is.
+		keep = min(max(rows.Len()/scannedPerKept, 2*keep), widening*keep)
 	}
 	pending := make([]int, len(queries))
 	for i := range pending {
@@ -60,6 +64,10 @@ func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, c
 func (r Ranker) largestDots(ctx context.Context, queries []byte, rows Rows, count, keep int) ([][]vector.Hit, error) {
 	if r.usesLists(rows) {
 		return r.largestDotsInLists(ctx, queries, rows, count, keep)
+	}
+	lone := len(queries) < batchQueries*r.Measure.VectorLength()
+	if lone && len(r.Snapshot.Layers) > 1 && rows.Len() == r.Snapshot.Len() {
+		return r.largestDotsByLayer(ctx, queries, keep)
 	}
 	return LargestDots(ctx, queries, r.Measure.VectorLength(), r.vectors(rows), keep)
 }

@@ -69,10 +69,13 @@ type layerScan struct {
 
 func (s *Snapshot) scan(ctx context.Context, blockOf func(*Segment) blockRef, from, to int) iter.Seq2[Span, error] {
 	return func(yield func(Span, error) bool) {
-		locator := s.stack.locator()
 		layers := make([]layerScan, len(s.stack))
-		for row := from; row < to; {
-			r := locator.find(row, to-row)
+		var runs []storedRun
+		for row := from; row < to; runs = runs[1:] {
+			if len(runs) == 0 {
+				runs = s.runs.startingAt(row)
+			}
+			r := runs[0].within(row, to)
 			layer := &layers[r.layer]
 			if layer.segment != s.stack.segmentOf(r) {
 				if err := s.enter(ctx, layer, r, blockOf, to); err != nil {

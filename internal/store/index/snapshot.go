@@ -19,6 +19,7 @@ type Snapshot struct {
 
 	index Index
 	stack stack
+	runs  runTable
 	rows  int
 }
 
@@ -80,7 +81,7 @@ func (x Index) open(ctx context.Context, manifest Manifest) (*Snapshot, error) {
 		return nil, err
 	}
 	manifest.Layers = layers.layers()
-	return &Snapshot{Manifest: manifest, index: x, stack: layers, rows: layers.rows()}, nil
+	return &Snapshot{Manifest: manifest, index: x, stack: layers, runs: newRunTable(layers), rows: layers.rows()}, nil
 }
 
 // size is the memory that the snapshot keeps alive.

@@ -34,7 +34,7 @@ func newPlacedLayer(segments Layer, p placement) *placedLayer {
 
 func (l *placedLayer) size() int64 {
 	const segmentBytes = 2 << 10
-	return l.images.size() + l.own.size() + l.hidden.size() + segmentBytes*int64(len(l.segments))
+	return l.images.size() + l.own.size() + l.hidden.size() + l.runBytes() + segmentBytes*int64(len(l.segments))
 }
 
 // positionOf is the position of a row of a segment, or the end of the layer after the last.
