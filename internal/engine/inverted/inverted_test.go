@@ -87,6 +87,9 @@ func TestListsAreBuiltSearchedAndKeptUp(t *testing.T) {
 	checkRecall(t, s, true)
 	checkRecall(t, s, true, "side>-0.7")
 	checkRecall(t, s, false, "number<3")
+	if deep := ask(t, s, tasks.Query{Example: tasks.Example{Vector: vectorOf(-1)}, K: 200}); deep.Approximate != nil {
+		t.Error("lists were used for 200 matches, which a scan of so few rows finds sooner")
+	}
 
 	// A removal, and a new image in a layer of its own.
 	harness.Check(t, os.Remove(filepath.Join(folder, keyOf(7))))

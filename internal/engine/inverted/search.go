@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -57,6 +58,14 @@ func Open(ctx context.Context, snapshot *index.Snapshot, column string, dimensio
 	}
 	s.snapshot = snapshot // which the cached copy would keep alive
 	return &s, nil
+}
+
+// PayForOneQuery reports whether lists are quicker than a scan, for a lone query that
+// wants its best depth of so many rows. It shares their overhead with no other query, and
+// that grows with the depth: a re-ranker's pool of 200 breaks even at 100,000 rows.
+func PayForOneQuery(rows, depth int) bool {
+	const depthAtMinRows = 80
+	return rows*depthAtMinRows >= MinRows*min(depth, slices.Max(tunedDepths))
 }
 
 // Share is about the share of a column's vectors that a query reads.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/attribute"
+	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/rank"
@@ -68,12 +69,23 @@ func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.
 		p.Ranker = p.WithShortlist(cheap, p.shortlist.Size)
 		measures = append(measures, cheap)
 	}
-	if !query.Exhaustive {
+	if !query.Exhaustive && inverted.PayForOneQuery(snapshot.Len(), p.scanDepth()) {
 		if p.Ranker, err = p.WithLists(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return p, p.resolveExamples(ctx, resources, measures)
+}
+
+// wanted is how many of the best matches the query's page reaches.
+func (p *plan) wanted() int { return p.query.Offset + cmp.Or(p.query.K, tasks.DefaultK) }
+
+// scanDepth is how many rows the scan of the whole collection must find.
+func (p *plan) scanDepth() int {
+	if p.shortlist != nil {
+		return p.shortlist.Size
+	}
+	return rank.Depth(p.Measure, p.wanted())
 }
 
 // resolveExamples makes each example leave out the rows of them all.
@@ -98,7 +110,7 @@ func answer(ctx context.Context, resources *process.Resources, snapshot *index.S
 	if err != nil {
 		return tasks.Answer{}, err
 	}
-	k := query.Offset + cmp.Or(query.K, tasks.DefaultK)
+	k := p.wanted()
 	var hits []rank.Hit
 	if len(p.examples) == 1 {
 		hits, err = p.ranking(ctx, p.examples[0], k)
