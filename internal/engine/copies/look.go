@@ -112,7 +112,7 @@ func Compare(ctx context.Context, loader *source.Loader, first, second []byte, p
 	if memory > loader.Budget.WorkBytes() {
 		return Look{}, &source.Unusable{Passing: true, Reason: fmt.Sprintf("comparing them takes %s; give nearset twice that with --memory", humanize.IBytes(uint64(memory)))}
 	}
-	return source.Isolate(ctx, loader, memory, func() (Look, error) {
+	return source.Isolate(ctx, loader, memory, func(context.Context) (Look, error) {
 		defer a.Close()
 		defer b.Close()
 		verdict, err := verdictOn(a, b, placement)

@@ -28,17 +28,17 @@ type Loader struct {
 	// sampled holds the images that a fit has decoded, which are about to be signed.
 	sampled *cache.Cache[*Image]
 
-	patience time.Duration // with one image
+	timeout time.Duration // for one image
 }
 
 // NewLoader returns a loader that never takes what is in store for an image.
 func NewLoader(b *budget.Budget, store storage.Location) *Loader {
 	return &Loader{
-		Budget:   b,
-		store:    store,
-		buckets:  cache.Counted[storage.Bucket](64),
-		sampled:  cache.New(b.Caches().Part(4), (*Image).size),
-		patience: 2 * time.Minute,
+		Budget:  b,
+		store:   store,
+		buckets: cache.Counted[storage.Bucket](64),
+		sampled: cache.New(b.Caches().Part(4), (*Image).size),
+		timeout: 2 * time.Minute,
 	}
 }
 
@@ -107,7 +107,7 @@ func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region
 		return nil, &Unusable{Passing: true, Reason: fmt.Sprintf("decoding this %d×%d %s takes %s; give nearset twice that with --memory",
 			file.Width, file.Height, file.Format, humanize.IBytes(uint64(memory)))}
 	}
-	return Isolate(ctx, l, memory, func() (*Image, error) {
+	return Isolate(ctx, l, memory, func(context.Context) (*Image, error) {
 		defer file.Close()
 		sum := sha256.Sum256(data)
 		image := &Image{Width: file.Width, Height: file.Height, Digest: [16]byte(sum[:]), Pictures: map[picture.Scale]*picture.Picture{}}
@@ -123,14 +123,16 @@ func (l *Loader) Decode(ctx context.Context, data []byte, region *picture.Region
 	})
 }
 
-// Isolate runs work on one image within the budget. If it panics or hangs, that
-// costs only the image, as an *Unusable.
-func Isolate[T any](ctx context.Context, l *Loader, memory int64, work func() (T, error)) (result T, err error) {
+// Isolate runs work on one image within the budget, as Compute does. If it panics or
+// hangs, that costs only the image, as an *Unusable, and its context is cancelled.
+func Isolate[T any](ctx context.Context, l *Loader, memory int64, work func(ctx context.Context) (T, error)) (result T, err error) {
 	type outcome struct {
 		result T
 		err    error
 	}
 	err = l.Budget.Compute(ctx, memory, func(ctx context.Context) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
 		ended := make(chan outcome, 1)
 		go func() {
 			var o outcome
@@ -141,14 +143,14 @@ func Isolate[T any](ctx context.Context, l *Loader, memory int64, work func() (T
 				}
 				ended <- o
 			}()
-			o.result, o.err = work()
+			o.result, o.err = work(ctx)
 		}()
 		select {
 		case o := <-ended:
 			result = o.result
 			return o.err
-		case <-time.After(l.patience):
-			return &Unusable{Passing: true, Reason: fmt.Sprintf("it was still not decoded after %s", l.patience)}
+		case <-time.After(l.timeout):
+			return &Unusable{Passing: true, Reason: fmt.Sprintf("it was still not decoded after %s", l.timeout)}
 		}
 	})
 	return result, err

@@ -101,7 +101,7 @@ func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, []vi
 	if err != nil {
 		return index.Digest{}, nil, fmt.Errorf("cannot use the image: %w", err)
 	}
-	views, err := source.Isolate(ctx, c.Loader, 0, func() ([]view, error) {
+	views, err := source.Isolate(ctx, c.Loader, 0, func(context.Context) ([]view, error) {
 		stored, _ := fingerprint.Load(fingerprint.Make(image.Pictures[small])) // it reads whatever Make writes
 		return []view{{Fingerprint: stored}, {Fingerprint: fingerprint.Detailed(image.Pictures[large])}}, nil
 	})

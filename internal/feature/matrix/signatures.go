@@ -141,5 +141,7 @@ func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.
 	if image.Digest != entry.Digest {
 		return nil, &source.Unusable{Reason: "it has changed since it was indexed"}
 	}
-	return source.Isolate(ctx, e.resources.Loader, 0, func() ([]byte, error) { return method.SignOne(ctx, chosen, image.Pictures[scale]) })
+	return source.Isolate(ctx, e.resources.Loader, 0, func(ctx context.Context) ([]byte, error) {
+		return method.SignOne(ctx, chosen, image.Pictures[scale])
+	})
 }

@@ -86,7 +86,7 @@ func (s *fetchedSample) Each(ctx context.Context, visit func(slot int, pic *pict
 	err := s.images.Each(ctx, s.Len(), func(ctx context.Context, slot int) error {
 		image, err := s.images.Sample(ctx, s.input.Sample[slot], []picture.Scale{s.scale})
 		if copies.isFirst(ctx, slot, image) {
-			_, err = source.Isolate(ctx, s.loader, 0, func() (struct{}, error) {
+			_, err = source.Isolate(ctx, s.loader, 0, func(context.Context) (struct{}, error) {
 				visit(slot, image.Pictures[s.scale])
 				visited.Add(1)
 				return struct{}{}, nil

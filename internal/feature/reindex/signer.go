@@ -217,7 +217,7 @@ func (s signer) signImage(ctx context.Context, image *source.Image, object sourc
 		return row, false, nil
 	}
 	known := row
-	row.Signatures, err = source.Isolate(ctx, s.loader, 0, func() (values [][]byte, err error) {
+	row.Signatures, err = source.Isolate(ctx, s.loader, 0, func(ctx context.Context) (values [][]byte, err error) {
 		values = slices.Clone(known.Signatures)
 		for c, m := range s.makers {
 			if m.make == nil || (!again && !s.lacks(known, c)) {

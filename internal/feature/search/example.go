@@ -82,7 +82,7 @@ func sign(ctx context.Context, resources *process.Resources, data []byte, region
 	if err != nil {
 		return nil, digest, fmt.Errorf("cannot use the image: %w", err)
 	}
-	signatures, err = source.Isolate(ctx, resources.Loader, 0, func() (signatures [][]byte, _ error) {
+	signatures, err = source.Isolate(ctx, resources.Loader, 0, func(ctx context.Context) (signatures [][]byte, _ error) {
 		for _, m := range measures {
 			signature, err := method.SignOne(ctx, m, image.Pictures[m.Scale()])
 			if err != nil {

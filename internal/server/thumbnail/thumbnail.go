@@ -52,7 +52,7 @@ func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, 
 	if image.Digest != entry.Digest {
 		return nil, problem.Conflict("%q has changed since it was indexed; reindex the collection", entry.Key)
 	}
-	return source.Isolate(ctx, m.resources.Loader, 0, func() ([]byte, error) {
+	return source.Isolate(ctx, m.resources.Loader, 0, func(context.Context) ([]byte, error) {
 		var file bytes.Buffer
 		err := jpeg.Encode(&file, image.Pictures[picture.Longer(side)].Image(), &jpeg.Options{Quality: quality})
 		return bytes.Clone(file.Bytes()), err // without the buffer's spare room, which the cache would not weigh
