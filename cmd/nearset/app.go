@@ -36,7 +36,7 @@ func newApp(ctx context.Context, s settings) *app {
 	}
 	// The spare processor keeps queries and heartbeats prompt while the others compute.
 	runtime.GOMAXPROCS(a.Threads + 1)
-	if os.Getenv("GOGC") == "" {
+	if pacesCollector {
 		paceCollector(uint64(min(a.Memory/64, 32<<20)))
 	}
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(a.Memory)))

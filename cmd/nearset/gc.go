@@ -1,10 +1,14 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 )
+
+// pacesCollector is false if the user has set the pace.
+var pacesCollector = os.Getenv("GOGC") == ""
 
 // paceCollector lets the heap grow by at least headroom bytes between collections. Go
 // lets it only double, so a small heap would be collected every few images. The memory

@@ -72,6 +72,9 @@ func newParser(cli *commands) *kong.Kong {
 }
 
 func main() {
+	if pacesCollector {
+		debug.SetGCPercent(-1) // until newApp: parsing alone would set off a collection
+	}
 	var cli commands
 	parser := newParser(&cli)
 	kongplete.Complete(parser)

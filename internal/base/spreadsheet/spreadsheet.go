@@ -4,18 +4,21 @@ package spreadsheet
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
 	formula = regexp.MustCompile(`^([\t\r\n']|[\s\pZ]*[=+\-@＝＋－＠])`)
-	value   = regexp.MustCompile(`(?i)^(\PL|[etz]|[ap]m|true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)+$|^#[A-Z/0]+[!?]?$`)
+	value   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(\PL|[etz]|[ap]m|true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)+$|^#[A-Z/0]+[!?]?$`)
+	})
 )
 
 // Text puts an apostrophe before a cell that a spreadsheet would take for a formula,
 // a number, a date or a truth value. It does so too if the cell starts with an
 // apostrophe, so that dropping the first one always restores it.
 func Text(cell string) string {
-	if formula.MatchString(cell) || value.MatchString(cell) {
+	if formula.MatchString(cell) || value().MatchString(cell) {
 		return "'" + cell
 	}
 	return cell

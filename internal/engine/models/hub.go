@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -27,8 +28,12 @@ const stallTimeout = time.Minute
 
 var (
 	hubName    = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?$`)
-	commitHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
-	checksum   = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+	commitHash = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[0-9a-f]{40}$`)
+	})
+	checksum = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+	})
 
 	errUnreachable = errors.New("the hub cannot be reached")
 )
@@ -120,7 +125,7 @@ func (r *repository) look(ctx context.Context, file string) (listing, error) {
 	tag := cmp.Or(header.Get("X-Linked-Etag"), header.Get("Etag"))
 	listed := listing{commit: header.Get("X-Repo-Commit"), checksum: strings.Trim(strings.TrimPrefix(tag, "W/"), `"`)}
 	_, err = fmt.Sscan(cmp.Or(header.Get("X-Linked-Size"), header.Get("Content-Length")), &listed.size)
-	if err != nil || listed.size < 0 || !commitHash.MatchString(listed.commit) || !checksum.MatchString(listed.checksum) {
+	if err != nil || listed.size < 0 || !commitHash().MatchString(listed.commit) || !checksum().MatchString(listed.checksum) {
 		return listing{}, fmt.Errorf("%w: its answer lacks a commit, a checksum or a size", errUnreachable)
 	}
 	return listed, nil

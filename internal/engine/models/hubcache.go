@@ -42,7 +42,7 @@ func (c hubCache) commitOf(revision string) string {
 	if named, err := os.ReadFile(c.path("refs", revision)); err == nil {
 		commit = strings.TrimSpace(string(named))
 	}
-	if _, err := os.Stat(c.path("snapshots", commit)); err != nil || !commitHash.MatchString(commit) {
+	if _, err := os.Stat(c.path("snapshots", commit)); err != nil || !commitHash().MatchString(commit) {
 		return ""
 	}
 	return commit
@@ -56,7 +56,7 @@ func (c hubCache) read(commit, file string) ([]byte, error) {
 		return nil, err
 	}
 	blob, _ := os.Readlink(link)
-	if sum := filepath.Base(blob); checksum.MatchString(sum) && !hasChecksum(data, sum) {
+	if sum := filepath.Base(blob); checksum().MatchString(sum) && !hasChecksum(data, sum) {
 		return nil, problem.Conflict("the cached file %s is damaged; index again when the hub can be reached", link)
 	}
 	return data, nil

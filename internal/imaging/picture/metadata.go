@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -151,13 +152,15 @@ func shortText(text string) string {
 }
 
 // encoderComment matches what programs write of themselves in a comment field.
-var encoderComment = regexp.MustCompile(`(?i)^(creator: ?(gd-|xv)|lavc\d|lead technologies|intel\(r\) |applemark|ijg |libjpeg|mozjpeg|` +
-	`jpeg encoder|optimi[sz]ed (by|using) |compressed by jpeg|file written by adobe|handmade software|\*$|` +
-	`(gif )?(created|made|edited|resized|cropped|generated|processed|converted) (with|by|on|using) (the )?` +
-	`(gimp|ezgif|https://ezgif|imagemagick|adobe|paint|inkscape|screentogif|accusoft))`)
+var encoderComment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(creator: ?(gd-|xv)|lavc\d|lead technologies|intel\(r\) |applemark|ijg |libjpeg|mozjpeg|` +
+		`jpeg encoder|optimi[sz]ed (by|using) |compressed by jpeg|file written by adobe|handmade software|\*$|` +
+		`(gif )?(created|made|edited|resized|cropped|generated|processed|converted) (with|by|on|using) (the )?` +
+		`(gimp|ezgif|https://ezgif|imagemagick|adobe|paint|inkscape|screentogif|accusoft))`)
+})
 
 func (v *inventory) addComment(text string) {
-	if !encoderComment.MatchString(cleanText(text)) {
+	if !encoderComment().MatchString(cleanText(text)) {
 		v.addText(Caption, text)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -20,7 +21,9 @@ const (
 )
 
 // words finds contractions, runs of letters, single digits and runs of punctuation.
-var words = regexp.MustCompile(`'s|'t|'re|'ve|'m|'ll|'d|\pL+|\pN|[^\s\v\x85\pZ\pL\pN]+`)
+var words = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'s|'t|'re|'ve|'m|'ll|'d|\pL+|\pN|[^\s\v\x85\pZ\pL\pN]+`)
+})
 
 // byteSymbols gives each byte a visible character. Those that are visible in Latin-1
 // stand for themselves, and the others count up from 256.
@@ -86,7 +89,7 @@ func (t *Tokenizer) Encode(text string) []int64 {
 	// The dot stays when İ is made small, as it does in the tokenizer that CLIP is published with.
 	text = strings.ToLower(strings.ReplaceAll(norm.NFC.String(text), "İ", "i\u0307"))
 	ids := []int64{t.ids[startToken]}
-	for _, word := range words.FindAllString(text, -1) {
+	for _, word := range words().FindAllString(text, -1) {
 		for _, symbol := range t.merged(word) {
 			id, known := t.ids[symbol]
 			if !known {
