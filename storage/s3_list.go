@@ -46,7 +46,8 @@ func (b *s3Bucket) listFlat(ctx context.Context, prefix, after string, visit vis
 				last = object.Key
 				return visit(object, nil)
 			})
-			if complete = err == nil; last != from && !isFinal(err) {
+			complete = err == nil
+			if last != from && !isFinal(err) {
 				return nil // progress renews the retry budget
 			}
 			return err

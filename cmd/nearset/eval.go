@@ -44,7 +44,8 @@ func (c evalCommand) Run(a *app) error {
 	}
 	request := tasks.EvaluationRequest{Methods: c.Method, Params: params, Labels: classes, K: c.K}
 	if c.Queries != nil {
-		if request.Queries = *c.Queries; request.Queries < 1 {
+		request.Queries = *c.Queries
+		if request.Queries < 1 {
 			return fmt.Errorf("--queries must be 1 or more, not %d", request.Queries)
 		}
 	}

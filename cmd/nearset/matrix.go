@@ -53,7 +53,8 @@ func (c matrixCommand) Run(a *app) error {
 func (c matrixCommand) request() (request tasks.MatrixRequest, err error) {
 	request = tasks.MatrixRequest{Against: c.Against, Method: c.Method, Rerank: c.Rerank, Exhaustive: c.Exhaustive}
 	if c.Top != nil {
-		if request.Top = *c.Top; request.Top < 1 {
+		request.Top = *c.Top
+		if request.Top < 1 {
 			return request, fmt.Errorf("--top must be from 1 to %d, not %d", tasks.MaxK, request.Top)
 		}
 	}

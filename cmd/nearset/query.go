@@ -88,7 +88,9 @@ func (c queryCommand) query(a *app) (tasks.Query, error) {
 	if err != nil {
 		return query, err
 	}
-	query.Example, query.Like, query.Unlike, query.Params = liked[0], liked[1:], unliked, params
+	query.Example, query.Like = liked[0], liked[1:]
+	query.Unlike = unliked
+	query.Params = params
 	if c.Region != "" {
 		query.Region, err = tasks.ParseRegion(c.Region)
 	}

@@ -67,7 +67,8 @@ func (c serveCommand) Run(a *app) error {
 	}
 	var sources []storage.Location
 	for _, source := range append([]string{c.Source}, c.Sources...) {
-		if source = strings.TrimSpace(source); source == "" {
+		source = strings.TrimSpace(source)
+		if source == "" {
 			continue
 		}
 		location, err := storage.ParseLocation(source)

@@ -69,7 +69,8 @@ func split(text string, separator rune) (records []Record, _ error) {
 		if err != nil {
 			return records, err
 		}
-		if cells = withoutEmptyEnd(cells); len(cells) > 0 {
+		cells = withoutEmptyEnd(cells)
+		if len(cells) > 0 {
 			line, _ := reader.FieldPos(0)
 			records = append(records, Record{line, cells})
 		}

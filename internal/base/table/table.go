@@ -38,7 +38,8 @@ type Record struct {
 // whatever is above that is passed over.
 func Parse(data []byte, isHeader func(Record) bool) (t Table, err error) {
 	var records []Record
-	if t.Typed = IsParquet(data); t.Typed {
+	t.Typed = IsParquet(data)
+	if t.Typed {
 		records, err = readParquet(bytes.NewReader(data), int64(len(data)))
 	} else {
 		records, err = readCSV(data, isHeader)

@@ -98,7 +98,8 @@ func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted i
 		check(ranker.Rerank(s.ctx, query, hits))
 		matches := answer(turn).Matches
 		for _, hit := range hits[:tasks.DefaultK] {
-			if wanted++; slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == keyOf(hit.Row) }) {
+			wanted++
+			if slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == keyOf(hit.Row) }) {
 				kept++
 			}
 		}

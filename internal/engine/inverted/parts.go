@@ -215,7 +215,9 @@ func (w worker) join(ctx context.Context, input joinInput) (j joined, _ error) {
 	if err != nil {
 		return j, err
 	}
-	x, dims, sums := w.Indexes.Of(input.Collection), input.Dimensions, starts(input.Counts)
+	x := w.Indexes.Of(input.Collection)
+	dims := input.Dimensions
+	sums := starts(input.Counts)
 	size := sums[len(input.Counts)] * (dims + positionBytes)
 	err = w.Budget.Compute(ctx, int64(3*size), func(ctx context.Context) error {
 		object := make([]byte, size)

@@ -18,7 +18,8 @@ type Object struct {
 
 // Listed makes a listing's object fit to travel as JSON, which has no years past 9999.
 func Listed(o storage.Object) Object {
-	if o.Modified = o.Modified.UTC(); o.Modified.Year() < 0 || o.Modified.Year() > 9999 {
+	o.Modified = o.Modified.UTC()
+	if o.Modified.Year() < 0 || o.Modified.Year() > 9999 {
 		o.Modified = time.Time{}
 	}
 	return Object(o)

@@ -75,7 +75,8 @@ func classify(ctx context.Context, snapshot *index.Snapshot, given tasks.Labels,
 	for _, name := range named {
 		class, found := slices.BinarySearch(c.names, name)
 		if !found {
-			if class = noClass; name != "" {
+			class = noClass
+			if name != "" {
 				c.alone++
 			}
 		}

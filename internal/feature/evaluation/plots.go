@@ -105,14 +105,17 @@ func (c chart) draw(png *bytes.Buffer, methods []tasks.MethodEvaluation) error {
 			return err
 		}
 		line.Color, line.Width = plotutil.DarkColors[i%len(plotutil.DarkColors)], vg.Points(1.5)
-		marks.Color, marks.Shape, marks.Radius = line.Color, plotutil.Shape(i+5), vg.Points(3)
+		marks.Color = line.Color
+		marks.Shape = plotutil.Shape(i + 5)
+		marks.Radius = vg.Points(3)
 		if c.names == nil {
 			p.Add(line)
 		}
 		p.Add(marks)
 		legend.Add(method.Method, marks)
 	}
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(p.X.Max, 1), 0, 1
+	p.X.Min, p.X.Max = 0, max(p.X.Max, 1)
+	p.Y.Min, p.Y.Max = 0, 1
 	if c.names != nil {
 		p.NominalY(c.names...)
 		p.Y.Min, p.Y.Max = -0.5, float64(len(c.names))-0.5

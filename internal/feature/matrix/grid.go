@@ -92,7 +92,9 @@ func Within(folder intermediate.Folder, snapshot *index.Snapshot, chosen measure
 		}
 		return g, bands
 	}
-	g.Sparse, g.Rows.Count, g.Width = true, len(wanted), 0
+	g.Sparse = true
+	g.Rows.Count = len(wanted)
+	g.Width = 0
 	g.cut()
 	for rows := range slices.Chunk(wanted, g.Height) {
 		bands = append(bands, Band{rank.Range{From: rows[0], To: rows[len(rows)-1] + 1}, rows})
@@ -117,7 +119,8 @@ func (g *Grid) cutTiles() {
 		cells = max(cells, minSparseTile)
 	}
 	g.Height = evenly(g.Rows.Count, min(int(math.Sqrt(cells)), bandCells/max(g.Columns.Count, 1), maxTileSide))
-	if g.Width = g.Height; !g.symmetric() {
+	g.Width = g.Height
+	if !g.symmetric() {
 		g.Width = evenly(g.Columns.Count, min(int(cells)/g.Height, 4*maxTileSide))
 	}
 }

@@ -111,9 +111,11 @@ func (p *plan) cutRows(rowCost time.Duration, depth int) {
 }
 
 func checkDense(g Grid, format tasks.Format) error {
-	limit, cellSize, advice := int64(tasks.MaxCells), int64(4), "use --top"
+	limit, cellSize := int64(tasks.MaxCells), int64(4)
+	advice := "use --top"
 	if format == tasks.CSV {
-		limit, cellSize, advice = tasks.MaxCSVCells, 10, "write .npy, or use --top"
+		limit, cellSize = tasks.MaxCSVCells, 10
+		advice = "write .npy, or use --top"
 	}
 	if g.cells() <= limit {
 		return nil

@@ -158,9 +158,11 @@ func (e *Engine) readCells(ctx context.Context, g Grid, rows Band) ([][]Cell, er
 }
 
 func (e *Engine) copyTile(ctx context.Context, t tile, rows Band, band [][]Cell) error {
-	stored, down, across := t, t.Columns.Len(), 1
+	stored := t
+	down, across := t.Columns.Len(), 1
 	if t.symmetric() && t.Columns.From < t.Rows.From {
-		stored, down, across = t.tile(Band{Range: t.Columns}, t.Rows.Range), 1, t.Rows.Len()
+		stored = t.tile(Band{Range: t.Columns}, t.Rows.Range)
+		down, across = 1, t.Rows.Len()
 	}
 	cells, err := e.tiles.Read(ctx, stored)
 	if err != nil {

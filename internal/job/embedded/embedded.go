@@ -25,12 +25,14 @@ const info = "redis_version:none; the queue is inside nearset\r\nuptime_in_days:
 
 // Start listens on loopback, behind a random password that is part of url.
 func Start() (url string, stop func(), err error) {
-	redis, password := miniredis.NewMiniRedis(), rand.Text()
+	redis := miniredis.NewMiniRedis()
+	password := rand.Text()
 	redis.RequireAuth(password)
 	if err := redis.StartAddr("127.0.0.1:0"); err != nil {
 		return "", nil, fmt.Errorf("start the embedded queue: %w", err)
 	}
-	started, listener := time.Now(), redis.Server()
+	started := time.Now()
+	listener := redis.Server()
 	listener.SetPreHook(func(peer *server.Peer, command string, _ ...string) (answered bool) {
 		if command != "INFO" {
 			return false

@@ -47,7 +47,8 @@ func readLayers(stored []byte, layers, bins int) ([]binnedProbe, error) {
 	}
 	for i := range m.Layers {
 		layer := &m.Layers[i]
-		if layer.index = slices.Index(blockfeature.Names[:], layer.Probe); layer.index < 0 {
+		layer.index = slices.Index(blockfeature.Names[:], layer.Probe)
+		if layer.index < 0 {
 			return nil, fmt.Errorf("there is no probe %q", layer.Probe)
 		}
 		if len(layer.Cuts) != bins-1 || !slices.IsSorted(layer.Cuts) {

@@ -19,10 +19,14 @@ func deadLeaves(seed int) *picture.Picture {
 	var palette [3][3]float64
 	saturation := between(3, 35)
 	for i := range palette {
-		luma, warmth, tint := between(30, 220), saturation*(0.3+random.NormFloat64()), saturation*random.NormFloat64()/2
+		luma := between(30, 220)
+		warmth := saturation * (0.3 + random.NormFloat64())
+		tint := saturation * random.NormFloat64() / 2
 		palette[i] = [3]float64{luma + warmth + tint, luma - tint/2, luma - warmth}
 	}
-	smallest, slant, contrast := between(0.5, 3), math.Exp(between(-0.6, 0.7)), between(0.1, 0.5)
+	smallest := between(0.5, 3)
+	slant := math.Exp(between(-0.6, 0.7))
+	contrast := between(0.1, 0.5)
 
 	sharpness := math.Exp(between(0, 3))
 	img := image.NewRGBA(image.Rect(0, 0, width, height))

@@ -105,7 +105,9 @@ func gridOf(layer []granule, matches []match) method.Grid {
 		hex := g.colour.hex()
 		for cell := range ones(g.extension[:]) {
 			if shownSize[cell] == 0 || g.size < shownSize[cell] {
-				shownSize[cell], grid.Shared[cell], grid.Colours[cell] = g.size, matches[i].likeness, hex
+				shownSize[cell] = g.size
+				grid.Shared[cell] = matches[i].likeness
+				grid.Colours[cell] = hex
 			}
 		}
 	}

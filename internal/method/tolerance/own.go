@@ -30,7 +30,8 @@ func (own *ownClasses) find(name uint64) (slot uint64, ok bool) {
 	size := uint64(len(own.slots))
 	slot, _ = bits.Mul64(name, size)
 	for own.slots[slot].name != name && own.slots[slot].name != 0 {
-		if slot++; slot == size {
+		slot++
+		if slot == size {
 			slot = 0
 		}
 	}

@@ -23,7 +23,9 @@ func newRelation(epsilon, ramp float64) relation {
 	outer := (epsilon + ramp) * unit
 	r := relation{limit: int32(outer*outer) + 1}
 	if ramp > 0 {
-		r.graded, r.outer, r.slope = true, float32(outer), float32(fullGrade/(ramp*unit))
+		r.graded = true
+		r.outer = float32(outer)
+		r.slope = float32(fullGrade / (ramp * unit))
 	}
 	return r
 }
@@ -69,7 +71,8 @@ func (w *workspace) gradeTile(r relation, grades []uint8, stride int) {
 
 // join gives a tile of rows their neighbours in the tile of vertices from first.
 func join(rows []clique.Set, first int, near *[tileSize]uint16) {
-	tile, word, shift := (*[tileSize]clique.Set)(rows), uint(first)/64, uint(first)%64
+	tile := (*[tileSize]clique.Set)(rows)
+	word, shift := uint(first)/64, uint(first)%64
 	for i := range tile {
 		tile[i][word] |= uint64(near[i]) << shift
 	}

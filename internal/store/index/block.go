@@ -24,7 +24,8 @@ func parseBlock(data []byte) (Block, error) {
 		return Block{}, errMalformed
 	}
 	table := 4 * uint64(binary.LittleEndian.Uint32(rest))
-	if rest = rest[4:]; table > uint64(len(rest)) {
+	rest = rest[4:]
+	if table > uint64(len(rest)) {
 		return Block{}, errMalformed
 	}
 	b := Block{ends: rest[:table], values: rest[table:]}

@@ -53,7 +53,9 @@ func (s *Search) extend(candidates, added, wanted uint64, from, to int, walks fl
 
 	// A pivot is ranked by its degree, with its place in the low bits.
 	const placeBits = 32
-	count, common, best := bits.OnesCount64(candidates), candidates, 0
+	count := bits.OnesCount64(candidates)
+	common := candidates
+	best := 0
 	for rest := candidates; rest != 0; rest &= rest - 1 {
 		v := bits.TrailingZeros64(rest) & 63
 		common &= g.rows[v]
@@ -65,7 +67,9 @@ func (s *Search) extend(candidates, added, wanted uint64, from, to int, walks fl
 	}
 	added |= common
 
-	stack, top, bestExcluded := g.room(2*to-from+64), to, 0
+	stack := g.room(2*to - from + 64)
+	top := to
+	bestExcluded := 0
 	for _, row := range stack[from:to] {
 		stack[top] = row
 		rank, next := (bits.OnesCount64(row&candidates)+1)<<placeBits|top, top+1
