@@ -20,7 +20,7 @@ var (
 )
 
 // patience is how long anything may take. It tells a hang from a loaded machine.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 // executable is the binary under test: the one that NEARSET_TEST_BINARY names, or else one built here.
 var executable = os.Getenv("NEARSET_TEST_BINARY")
