@@ -57,12 +57,11 @@ func (c indexCommand) Run(a *app) error {
 	if err := cmp.Or(sourceErr, methodErr, paramErr, labelErr, c.check(a), request.Validate()); err != nil {
 		return err
 	}
-	onlyStopsSchedule := reflect.DeepEqual(request, tasks.IndexRequest{Schedule: catalog.NoSchedule})
 	request, err := a.saveSettings(c.Name, request)
 	if err != nil {
 		return err
 	}
-	if onlyStopsSchedule { // the source may be gone
+	if c.onlyStopsSchedule() { // the source may be gone
 		return showCollection{c.Name}.Run(a)
 	}
 	return runJob(a, c.detachable, c.Name, request, func(job started, result tasks.IndexResult) error {
@@ -74,6 +73,10 @@ func (c indexCommand) Run(a *app) error {
 			tasks.IndexResult
 		}{job, result}, func(t *table) { t.row(describeIndexing(c.Name, result)) })
 	})
+}
+
+func (c indexCommand) onlyStopsSchedule() bool {
+	return reflect.DeepEqual(c, indexCommand{Name: c.Name, Schedule: catalog.NoSchedule})
 }
 
 // saveSettings saves the settings that a request gives, and returns what is left for its job.
