@@ -76,7 +76,10 @@ func learn(ctx context.Context, originals, copies []*survey, params method.Param
 	if err != nil {
 		return nil, err
 	}
-	if err := m.separateStrangers(lengths); err != nil {
+	if err := m.separatePhotos(lengths, random); err != nil {
+		return nil, err
+	}
+	if err := m.separateGraphics(lengths); err != nil {
 		return nil, err
 	}
 	m.reconstruction, err = learnReconstruction(features[:split], m.projection)

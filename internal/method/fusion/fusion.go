@@ -30,8 +30,9 @@ var Fusion = method.Definition{
 		{Name: "neighbours", Summary: "The size of a neighbourhood in re-ranking.", Default: "20", Min: 2, Max: 100, Whole: true},
 		{Name: "rerank", Summary: "How much shared neighbours count; 0 ranks pair by pair.", Default: "1", Max: 2},
 	},
-	Fit: fit,
-	New: newFusion,
+	Fit:         fit,
+	FitRevision: 1,
+	New:         newFusion,
 }
 
 type fusion struct {

@@ -88,7 +88,6 @@ func TestCopiesComeFirst(t *testing.T) {
 
 func TestColourModelsFindEachOther(t *testing.T) {
 	c := scenes(t)
-	missed := map[uint64]bool{}
 	for seed := range uint64(10) {
 		original := scene.Draw(seed, 192, 128)
 		versions := c
@@ -99,14 +98,9 @@ func TestColourModelsFindEachOther(t *testing.T) {
 		family := []int{int(seed), len(c.signatures), len(c.signatures) + 1, len(c.signatures) + 2}
 		for _, query := range family {
 			if best := versions.search(versions.signatures[query], query)[:3]; slices.ContainsFunc(best, func(m match) bool { return !slices.Contains(family, m.member) }) {
-				t.Logf("scene %d: version %d finds %v", seed, query, best)
-				missed[seed] = true
+				t.Errorf("scene %d: version %d finds %v", seed, query, best)
 			}
 		}
-	}
-	// Dithering adds texture, which puts the odd copy behind the closest look-alikes.
-	if len(missed) > 1 {
-		t.Fail()
 	}
 }
 
@@ -166,7 +160,7 @@ func checkBlanksMatchOnlyTheirLike(t *testing.T, c *collection) {
 func TestBlanksMatchOnlyTheirLike(t *testing.T) { checkBlanksMatchOnlyTheirLike(t, scenes(t)) }
 
 // Whatever the model was fitted on and whatever else the collection holds, a cut
-// at 0.7 keeps two in five look-alikes, and seven in ten of what it keeps are.
+// at 0.7 keeps most look-alikes, and seven in ten of what it keeps are.
 func TestScoresKeepTheirMeaning(t *testing.T) {
 	pictures, themes := scenePictures()
 	for _, sample := range []int{1, 5, 10, 100} {
@@ -183,7 +177,7 @@ func TestScoresKeepTheirMeaning(t *testing.T) {
 			}
 		}
 		const alikePairs = 100 * 9
-		if right < passed*7/10 || right < alikePairs*2/5 {
+		if right < passed*7/10 || right < alikePairs/2 {
 			t.Errorf("fitted on %d: %d pairs reach 0.7, of which %d are among the %d alike", sample, passed, right, alikePairs)
 		}
 	}

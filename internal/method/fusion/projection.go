@@ -31,7 +31,7 @@ const (
 	contrast = 0.25
 
 	// A sample of trustedSample pictures earns the learned axes half of the energy.
-	trustedSample = 10.0
+	trustedSample = 5.0
 )
 
 // learnProjection returns the rows that take features to a signature. They are the

@@ -14,6 +14,9 @@ const (
 	// pictures hardly ever are, unless they are products shot alike.
 	copyDistance = 0.08
 
+	// Closer than this, they put a copy first even if its texture has changed, as by dithering.
+	sureCopyDistance = 0.02
+
 	// Shrinking or compressing a picture moves its look far more than its outline. These
 	// weigh the two distances in that from being the same picture.
 	lookWeight, outlineWeight = 0.03, 1.5
@@ -41,12 +44,19 @@ func (f *fusion) Rerank(query []byte, pool [][]byte) []float32 {
 		direct, support := f.likeness(cosine), gain*(float64(scores[i])-usualSupport)
 		// Even a query like nothing else has neighbours, so they can only confirm a likeness.
 		support = min(support, support*min(1, 2*direct))
-		closeness := max(1, copyDistance/(1.003-outline))
-		likeness := withOdds(direct, math.Exp(support)*closeness*closeness*closeness, floorLikeness)
+		likeness := withOdds(direct, math.Exp(support)*outlineFactor(outline), floorLikeness)
 		distance := min(1-cosine, float64(lookWeight*(1-cosine))+float64(outlineWeight*(1-outline)))
 		scores[i] = max(floor, scoreOf(likeness, distance))
 	}
 	return scores
+}
+
+// outlineFactor is what the cosine of two outlines multiplies the odds of a likeness by.
+func outlineFactor(cosine float64) float64 {
+	const rounding = 0.003
+	distance := 1 - cosine + rounding
+	near, nearer := max(1, copyDistance/distance), max(1, sureCopyDistance/distance)
+	return near * near * near * nearer * nearer
 }
 
 // withOdds multiplies the odds of a likeness. It falls towards floor, and not past it.

@@ -7,7 +7,12 @@ import (
 	"image/draw"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
 
 	"github.com/nearset-search/nearset/internal/imaging/edit"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -37,6 +42,34 @@ func checkMinority(t *testing.T, pictures []*picture.Picture, classes []string) 
 	for photo := range 5 {
 		if best := c.search(c.signatures[photo], photo)[0]; best.score >= 0.5 {
 			t.Errorf("photo %d finds %v", photo, best)
+		}
+	}
+}
+
+// page draws a few lines of text.
+func page(seed uint64) *picture.Picture {
+	random := rand.New(rand.NewPCG(seed, 2))
+	img := flat(420, 594, color.White)
+	pen := font.Drawer{Dst: img, Src: image.Black, Face: basicfont.Face7x13}
+	for y := 40; y < 560; y += 14 + random.IntN(20) {
+		pen.Dot = fixed.P(30, y)
+		for range 2 + random.IntN(5) {
+			pen.DrawString(strconv.FormatUint(uint64(random.Uint32()), 36) + " ")
+		}
+	}
+	return picture.FromImage(img, side)
+}
+
+// checkGraphics adds charts and pages to a collection of photos, whose model has seen neither.
+func checkGraphics(t *testing.T, c *collection) {
+	for seed := range uint64(8) {
+		c = c.with("chart", c.method.sign(chart(seed)))
+	}
+	for seed := range uint64(8) {
+		for _, m := range c.search(c.method.sign(page(seed)), nobody) {
+			if c.classes[m.member] == "chart" && m.score >= 0.5 {
+				t.Errorf("page %d finds the chart %v", seed, m)
+			}
 		}
 	}
 }

@@ -43,6 +43,7 @@ func TestWang(t *testing.T) {
 	})
 	t.Run("products shot alike", func(t *testing.T) { checkCatalogue(t, whole, pictures, "dinosaurs", 0.99) })
 	t.Run("photos among graphics", func(t *testing.T) { checkMinority(t, pictures, classes) })
+	t.Run("graphics among photos", func(t *testing.T) { checkGraphics(t, whole) })
 	t.Run("blanks", func(t *testing.T) { checkBlanksMatchOnlyTheirLike(t, whole) })
 	t.Run("a model fitted on half", func(t *testing.T) {
 		if precision := half.evaluate(0, 20).precision; precision < got.precision-2 {
