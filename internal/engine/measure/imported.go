@@ -72,7 +72,8 @@ func CheckMethod(ctx context.Context, x index.Index, name string) error {
 // Imported builds the method of an imported column, with the given parameters laid over its own.
 func Imported(column index.Column, given map[string]string) (Measure, error) {
 	const pairCost = 50 * time.Nanosecond
-	definition := method.Definition{Name: column.Method, Summary: "Imported vectors.", PairCost: pairCost, Params: embedding.Params}
+	const side = 32 // any will do: a picture gets as far as Sign, which says why it cannot be used
+	definition := method.Definition{Name: column.Method, Summary: "Imported vectors.", Side: side, PairCost: pairCost, Params: embedding.Params}
 	wanted := maps.Clone(column.Params)
 	delete(wanted, dimensionsParam)
 	delete(wanted, unrelatedParam)

@@ -149,6 +149,12 @@ func TestImportedVectorsAreAMethod(t *testing.T) {
 		t.Fatalf("got %q", before)
 	}
 
+	t.Run("an image is no example for them", func(t *testing.T) {
+		byImage := tasks.Query{Example: tasks.Example{Image: harness.Picture(1)}, Method: "mine"}
+		if _, err := search.Search(t.Context(), s.Resources, "c", byImage); err == nil || !strings.Contains(err.Error(), "were imported") {
+			t.Error(err)
+		}
+	})
 	t.Run("matrices and evaluations take them", func(t *testing.T) {
 		evaluated := harness.Do[tasks.EvaluationResult](t, s, "c", tasks.EvaluationRequest{Methods: []string{"mine", "cch"}})
 		if evaluated.MAP != 1 || evaluated.Queries != imported || evaluated.Unsigned != images-imported {
