@@ -34,6 +34,10 @@ type Definition struct {
 	Fit        func(ctx context.Context, sample Sample, params Params) (model []byte, err error)
 	SampleSize int
 
+	// FitRevision goes up when Fit is mended. An older model still signs and
+	// compares, until the next reindex that can read every image replaces it.
+	FitRevision int
+
 	// Supervised says that Fit can learn from labels. Other fits are given none.
 	Supervised bool
 

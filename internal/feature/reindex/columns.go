@@ -18,6 +18,7 @@ import (
 // base lacks, and names their methods.
 func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index.Column, fitted []string, err error) {
 	var unfitted []int
+	j.unaskedFit = false
 	for _, name := range withCheapMethod(j.collection.Methods) {
 		definition, params, err := registry.Resolve(name, j.collection.Params[name])
 		if err != nil {
@@ -30,7 +31,12 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 				return nil, nil, err
 			}
 		}
-		if definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition) || (old.Model.Outgrown && j.replacesModels())) {
+		needsFit := definition.Fit != nil && (column.ID != old.ID || old.Model.Labels != j.labelSum(definition))
+		if definition.Fit != nil && !needsFit && j.replaces(*old.Model, definition) {
+			needsFit = true
+			j.unaskedFit = true
+		}
+		if needsFit {
 			unfitted = append(unfitted, len(columns))
 			fitted = append(fitted, name)
 		}
@@ -88,7 +94,8 @@ func (j *job) fitModels(ctx context.Context, base index.Manifest, columns []inde
 		input := fitInput{Collection: j.collection.Name, Source: j.collection.Source, Method: definition.Name, Revision: definition.Revision, Params: params}
 		input.Sample, input.Labels = samplers[i].sample()
 		err := runner.Spawn(ctx, group, fitPart, input, func(output fitOutput) error {
-			columns[c] = measure.NewColumn(definition, params, &index.Model{Ref: output.Model, Labels: j.labelSum(definition), Sampled: output.Images})
+			model := &index.Model{Ref: output.Model, Labels: j.labelSum(definition), FitRevision: definition.FitRevision, Sampled: output.Images}
+			columns[c] = measure.NewColumn(definition, params, model)
 			j.written = append(j.written, output.Model)
 			j.run.Advance(1)
 			return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -51,8 +52,21 @@ func (j *job) reported(latest tasks.IndexResult) tasks.IndexResult {
 	return result
 }
 
-// replacesModels reports whether the outgrown models are being fitted again.
-func (j *job) replacesModels() bool { return j.refitting != nil && !j.keepModels }
+// replaces reports whether this attempt fits again a model that could still serve.
+func (j *job) replaces(model index.Model, definition method.Definition) bool {
+	switch {
+	case j.keepModels:
+		return false
+	case j.refitting != nil:
+		return model.Outgrown
+	default:
+		// The upgrade from format 1 reads every image anyway, so it need not wait for a second generation.
+		return model.NewFrom == 0 && model.FitRevision < definition.FitRevision
+	}
+}
+
+// missedNoImage reports whether the update tried every image that earlier ones could not read, with success.
+func (u *update) missedNoImage() bool { return len(u.job.request.Keys) == 0 && u.result.Unread == 0 }
 
 // agedColumns returns the columns of the next generation, with its changes counted
 // against their fitted models.
@@ -77,10 +91,18 @@ func (u *update) agedColumns(ctx context.Context, next index.Manifest) ([]index.
 			}
 			if isNew {
 				isPoor := u.job.refitting == nil && hasPoorSample(*model, taken.count(), definition.SampleSize)
-				*model = index.Model{Ref: model.Ref, Labels: model.Labels, FittedOn: taken.count(), NewFrom: next.NextID(), Outgrown: isPoor}
+				*model = index.Model{Ref: model.Ref, Labels: model.Labels, FitRevision: model.FitRevision, FittedOn: taken.count(), NewFrom: next.NextID(), Outgrown: isPoor}
 			} else {
 				model.Changes = 0
 				model.Outgrown = model.Outgrown || hasChanged(*model, taken)
+			}
+		}
+		if model.FitRevision < definition.FitRevision {
+			switch {
+			case u.job.refitting == nil:
+				model.Outgrown = model.Outgrown || u.missedNoImage()
+			case u.job.keepModels: // give up, or every job would read the collection in vain
+				model.FitRevision = definition.FitRevision
 			}
 		}
 		u.job.outgrown = u.job.outgrown || model.Outgrown

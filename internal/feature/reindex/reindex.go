@@ -52,7 +52,8 @@ type job struct {
 
 	outgrown   bool               // the newest generation needs a new model
 	refitting  *tasks.IndexResult // what the job did before it began to replace such models
-	keepModels bool               // even so, since an image cannot be read for a new one
+	unaskedFit bool               // this attempt replaces a model that could still serve
+	keepModels bool               // no attempt may, since an image cannot be read for a new one
 	written    []index.Ref        // all the data that the job's parts wrote
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -61,15 +62,16 @@ func (s *sampler) trim() {
 }
 
 // sample returns the objects in random order, and their labels if there are any.
-func (s *sampler) sample() (objects []source.Object, labels []string) {
+func (s *sampler) sample() (objects []source.Object, classes []string) {
 	s.trim()
 	for _, c := range s.kept {
 		objects = append(objects, c.object)
 		if s.labels != nil {
-			labels = append(labels, s.labels.Of(c.object.Key))
+			classes = append(classes, s.labels.Of(c.object.Key))
 		}
 	}
-	return objects, labels
+	labels.Unify(classes)
+	return objects, classes
 }
 
 // offerListed offers every object of the source, before any has been read.

@@ -274,7 +274,7 @@ func (u *update) countAsItIs(old stored) {
 
 // count takes in what a part has done.
 func (u *update) count(outcomes map[outcome]int) error {
-	if outcomes[unread] > 0 && u.job.replacesModels() {
+	if outcomes[unread] > 0 && u.job.unaskedFit {
 		return errUnread
 	}
 	u.result.Indexed += outcomes[indexed]

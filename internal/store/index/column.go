@@ -24,6 +24,8 @@ type Model struct {
 	Changes  int    `json:"changes,omitempty"`  // the images signed or removed since they were last counted
 	Outgrown bool   `json:"outgrown,omitempty"` // it is due to be fitted again
 
+	FitRevision int `json:"fit_revision,omitempty"` // of its method, when it was fitted or a refit was given up
+
 	Added   int `json:"added,omitempty"` // only in format 1: the keys that have been added since
 	Sampled int `json:"-"`               // the distinct images in its sample, known only to the job that fitted it
 }

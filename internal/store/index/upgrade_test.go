@@ -5,13 +5,16 @@ import (
 	"context"
 	"io"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/method/registry"
@@ -88,11 +91,16 @@ func TestAnUpgradeKeepsEverySignatureWhereverItIsKilled(t *testing.T) {
 		definition, err := registry.Find(column.Method)
 		lasting[column.ID] = err == nil && definition.Revision == column.Revision
 	}
+	oldFusion, _ := old.Column("fusion") // whose fit has been mended
 	wantKept := func(store string) *index.Snapshot {
 		t.Helper()
 		snapshot, after := signatures(t, store)
 		for cell, value := range before {
-			if lasting[cell[0]] && !bytes.Equal(after[cell], value) {
+			if fusion, _ := snapshot.Column("fusion"); cell[0] == oldFusion.ID && fusion.ID != oldFusion.ID {
+				if len(after[[2]string{fusion.ID, cell[1]}]) != len(value) {
+					t.Fatalf("generation %d has a new model, and no signature by it for %s", snapshot.Generation, cell[1])
+				}
+			} else if lasting[cell[0]] && !bytes.Equal(after[cell], value) {
 				t.Fatalf("generation %d has lost the signature %v", snapshot.Generation, cell)
 			}
 		}
@@ -103,8 +111,11 @@ func TestAnUpgradeKeepsEverySignatureWhereverItIsKilled(t *testing.T) {
 	recorder := &recordingStore{Bucket: s.Resources.Store, t: t}
 	s.Resources.Store = recorder
 	stop := s.AddWorker(t)
-	s.Index(t, "c", tasks.IndexRequest{Source: source})
+	result := s.Index(t, "c", tasks.IndexRequest{Source: source})
 	stop()
+	if !slices.Equal(result.Fitted, []string{"fusion"}) || result.Generation != old.Generation+1 {
+		t.Errorf("got %+v, want a new model for fusion alone, in one generation", result)
+	}
 	_, upgraded := signatures(t, store)
 
 	const resumed = 4
@@ -131,5 +142,42 @@ func TestAnUpgradeKeepsEverySignatureWhereverItIsKilled(t *testing.T) {
 			t.Errorf("the upgrade gave %+v with %+v", entry, facts)
 		}
 		ids[entry.ID] = true
+	}
+}
+
+func TestAnUpgradeRefitsOnlyOnceEveryImageCanBeRead(t *testing.T) {
+	proxy := testenv.MinIO(t).Proxy(t)
+	proxy.Setenv(t)
+	bucket, folder := proxy.Bucket(t, "photos"), fixtureSource(t)
+	changeFixtureSource(t, folder)
+	store := copyOf(t, filepath.Join(fixtureOf(1), "store"))
+	_, before := signatures(t, store)
+	for cell := range before {
+		harness.Check(t, storage.WriteAll(t.Context(), bucket, cell[1], testenv.Read(t, filepath.Join(folder, cell[1]))))
+	}
+	proxy.Inject(func(r *http.Request) testenv.Fault {
+		if !strings.HasSuffix(r.URL.Path, harness.Key(1)) {
+			return nil
+		}
+		return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
+		}
+	})
+	s := harness.Connect(t, harness.EmbeddedRedis(t), store)
+	s.AddWorker(t)
+	for range 2 {
+		result := s.Index(t, "c", tasks.IndexRequest{Source: "s3://photos"})
+		_, after := signatures(t, store)
+		for cell, value := range before {
+			if strings.HasPrefix(cell[0], "fusion") && !bytes.Equal(after[cell], value) {
+				t.Fatalf("%+v has lost the signature %v", result, cell)
+			}
+		}
+	}
+	proxy.Inject(nil)
+	for _, want := range [][]string{{"fusion"}, nil} {
+		if result := s.Index(t, "c", tasks.IndexRequest{}); !slices.Equal(result.Fitted, want) {
+			t.Errorf("got %+v, want %v fitted", result, want)
+		}
 	}
 }
