@@ -157,7 +157,7 @@ func TestAnUpgradeRefitsOnlyOnceEveryImageCanBeRead(t *testing.T) {
 	}
 	proxy.Inject(func(r *http.Request) testenv.Fault {
 		if !strings.HasSuffix(r.URL.Path, harness.Key(1)) {
-			return nil
+			return func(w http.ResponseWriter, r *http.Request, server http.Handler) { server.ServeHTTP(w, r) }
 		}
 		return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
