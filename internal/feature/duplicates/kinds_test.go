@@ -62,8 +62,9 @@ func keepsTheEarlierEncoding(l library) {
 		"a/original": full(1), "a/converted": specimen.PNG(specimen.Decode(specimen.JPEG(photo(1), 25))),
 		"b/original": specimen.JPEG(photo(2), 85), "b/converted": specimen.PNG(specimen.Decode(specimen.JPEG(photo(2), 85))),
 		"c/original": dated, "c/converted": specimen.JPEG(specimen.Decode(dated), 98),
+		"d/original": full(4), "d/converted": specimen.GIF(specimen.Decode(full(4))),
 	}).search(byDefault)
-	l.wantKeepers(result, "a/original", "b/original", "c/original")
+	l.wantKeepers(result, "a/original", "b/original", "c/original", "d/original")
 }
 
 func (l library) wantKeepers(result tasks.DuplicatesResult, keys ...string) {

@@ -175,7 +175,7 @@ func TestNoPictureIsLost(t *testing.T) {
 		}
 	}
 	t.Logf("%d groups; by default, %d of %d plain copies were removed", found, removed, plain)
-	if 100*removed < 90*plain {
+	if 100*removed < 97*plain {
 		t.Error("too few plain copies were removed")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
 	"slices"
 	"testing"
 
@@ -88,6 +89,33 @@ func TestALargerOrFinerFileNeverDisplacesItsSource(t *testing.T) {
 				t.Errorf("picture %d, %s: %+v", seed, name, v)
 			}
 		}
+	}
+}
+
+func TestAnEnlargementNeverHoldsALosslessOriginal(t *testing.T) {
+	for seed := range 3 {
+		small := specimen.Scaled(photo(seed), 0.4)
+		for name, file := range map[string][]byte{
+			"twice":      specimen.PNG(specimen.Scaled(small, 2)),
+			"five times": specimen.JPEG(specimen.Scaled(small, 5), 92),
+		} {
+			if v := judge(t, file, specimen.PNG(small)); v.AHoldsB || v.Better == A {
+				t.Errorf("picture %d, %s: %+v", seed, name, v)
+			}
+		}
+	}
+}
+
+func TestAPaletteDoesNotExplainAHighlight(t *testing.T) {
+	var greys color.Palette
+	for level := range 256 {
+		greys = append(greys, color.Gray{uint8(level)})
+	}
+	clean := image.NewPaletted(bill("").Rect, greys)
+	draw.Draw(clean, clean.Rect, bill("138.50"), image.Point{}, draw.Src)
+	marked := specimen.Box(bill("138.50"), image.Rect(400, 100, 440, 114), color.RGBA{255, 255, 150, 255})
+	if v := judge(t, specimen.PNG(marked), specimen.PNG(clean)); v.Relation == Copy {
+		t.Errorf("%+v", v)
 	}
 }
 

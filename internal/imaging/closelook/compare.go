@@ -115,7 +115,22 @@ func compareFirstFrames(a, b *file, placement plane.Projection) (Verdict, error)
 			placement = plane.Identity
 		}
 	}
-	return compareAsEdits(a, b, placement, mismatch)
+	differsAllOver := mismatch != nil && !mismatch.isLocal()
+	verdict, err := compareAsEdits(a, b, placement, mismatch)
+	if differsAllOver && verdict.Relation == Edited && !verdict.has(Grey) && !verdict.has(Colour) {
+		// The bands of a poor palette pass for outlines and detail.
+		if a.isFullColourOf(b) {
+			verdict.Better = A
+		} else if b.isFullColourOf(a) {
+			verdict.Better = B
+		}
+	}
+	return verdict, err
+}
+
+// isFullColourOf reports whether other could be f reduced to a palette.
+func (f *file) isFullColourOf(other *file) bool {
+	return other.Coding == picture.Palette && f.Coding != picture.Palette && f.size.X >= other.size.X
 }
 
 // compareAsCopies decodes no more of a much larger file than the smaller one can show, unless that leaves a doubt.
@@ -168,7 +183,7 @@ func compareEveryFrame(a, b *file, verdict Verdict) (Verdict, bool) {
 	seen := 0
 	for frameA, errA := range a.source.Frames(0) {
 		frameB, errB, more := nextOfB()
-		if errA != nil || errB != nil || !more || (frameA.Delay-frameB.Delay).Abs() > timing || !haveOneShape(frameA.Native, frameB.Native) {
+		if errA != nil || errB != nil || !more || (frameA.Delay-frameB.Delay).Abs() >= timing || !haveOneShape(frameA.Native, frameB.Native) {
 			return verdict, false
 		}
 		seen++

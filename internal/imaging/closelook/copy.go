@@ -110,6 +110,7 @@ func (o *overlay) judgeSameSize() Verdict {
 		}
 	}
 	isLossy := func(side Side) bool { return files[side].Coding == picture.Lossy }
+	mayBeTrimmed := func(side Side) bool { return roundings[side].isTrimmedChild() && detail[side] < 0.95 && !o.isDrawing() }
 
 	if !isLossy(A) && !isLossy(B) {
 		// Nothing but a palette makes lossless files differ, unless someone did.
@@ -124,9 +125,12 @@ func (o *overlay) judgeSameSize() Verdict {
 	if o.isEqualButForDecoders() {
 		return equalCopies(files[A], files[B])
 	}
-	if parent := find(func(_, other Side) bool {
+	if parent := find(func(own, other Side) bool {
 		// A picture that was once saved coarsely leans to such steps for good, but its child has still lost detail.
-		return roundings[other].isChild() || (roundings[other].isWithin() && roundings[other].leastSpread() > 0.4 && detail[other] < 0.7)
+		leaning := roundings[other].isWithin() && roundings[other].leastSpread() > 0.4 && detail[other] < 0.7
+		// Other codecs can add detail to a JPEG, and stay as near to it.
+		trimmed := mayBeTrimmed(other) && (files[own].grid.known || !isLossy(own))
+		return roundings[other].isChild() || leaning || trimmed
 	}); parent != Neither {
 		return copyOf(parent, true, Recompressed)
 	}
@@ -135,9 +139,12 @@ func (o *overlay) judgeSameSize() Verdict {
 	}); ancestor != Neither {
 		// Its descendant may have gained noise, or a faint retouching.
 		descendant := ancestor.other()
-		holds := files[descendant].Coding != picture.Lossless && detail[ancestor] > 0.7
-		if files[descendant].grid.known {
-			holds = roundings[descendant].isNear() && detail[ancestor] > 0.7
+		holds := detail[ancestor] > 0.7
+		switch {
+		case files[descendant].grid.known:
+			holds = holds && roundings[descendant].isNear()
+		case files[descendant].Coding == picture.Lossless: // from a hasty decoder, such as a video tool's
+			holds = holds && o.lumaError() < 1 && o.worst(luma) < 5
 		}
 		return copyOf(ancestor, holds, Recompressed)
 	}
@@ -158,6 +165,12 @@ func (o *overlay) judgeSameSize() Verdict {
 	if better := cmp.Or(richer, finer); better != Neither {
 		worse := better.other()
 		if !files[worse].grid.known {
+			// Only a JPEG shows what it was made from. Any other file may be the original of a poor or sharpened export.
+			poorer := mayBeTrimmed(better) || (detail[worse] > 1.1 && !roundings[better].isNear())
+			sharpened := o.spectrum.gain(better) > 1.06
+			if poorer || sharpened || files[worse].mayBeFromCamera() {
+				return copyOf(worse, false, Recompressed)
+			}
 			return copyOf(better, isLossy(worse), Recompressed)
 		}
 		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
@@ -191,6 +204,11 @@ func (f *file) isFinerThan(other *file) bool {
 	}
 }
 
+// mayBeFromCamera reports whether f is a HEIC with a camera's metadata, which its exports have too.
+func (f *file) mayBeFromCamera() bool {
+	return f.Format == "heic" && f.Carries&picture.CaptureData != 0
+}
+
 // isDrawing reports whether much of the picture is quite flat. Compression adds detail to a drawing, and takes it from a photo.
 func (o *overlay) isDrawing() bool {
 	flat := 0
@@ -200,41 +218,4 @@ func (o *overlay) isDrawing() bool {
 		}
 	}
 	return flat*3 > len(o.cells)
-}
-
-// judgeResized tells a reduced copy from an enlarged one. A is the larger, the overlay's parent.
-func (o *overlay) judgeResized() Verdict {
-	if o.childIsReproduced() {
-		return copyOf(A, true, Resized)
-	}
-	small := o.spectrum.childRounding
-	smallIsExplained := small.isNear() || o.spectrum.detailRatio() < 1.3 ||
-		o.child.file.Coding == picture.Palette || (o.isDrawing() && o.child.file.Coding == picture.Lossy)
-	if !o.parent.isWhole() {
-		// Several times larger, and as sharp at this size: enlarging does not do that.
-		return copyOf(A, smallIsExplained && !small.isAncestor() && o.spectrum.detailRatio() < 1, Resized)
-	}
-
-	enlarged := newOverlay(o.child, o.parent)
-	explained := enlarged.check() == nil
-	// Enlarging a reduced copy brings back neither what reducing lost nor what saving did.
-	lossOnReturn := enlarged.lumaError() / max(o.lumaError(), byteError)
-	switch {
-	case enlarged.childIsReproduced() && explained:
-		return copyOf(B, true, Resized)
-	case small.isAncestor(), enlarged.blocky && !o.isDrawing(), lossOnReturn < 0.9:
-		return copyOf(B, false, Resized)
-	case lossOnReturn < 1.15 && o.lumaError() > 2 && o.child.file.grid.known && !o.parent.file.grid.known:
-		return copyOf(B, false, Resized)
-	default:
-		return copyOf(A, smallIsExplained, Resized)
-	}
-}
-
-// childIsReproduced reports whether resampling the parent and saving it gives the child, to its last rounding.
-func (o *overlay) childIsReproduced() bool {
-	if o.child.file.grid.known {
-		return o.spectrum.childRounding.isChild()
-	}
-	return o.lumaError() < byteError
 }

@@ -2,7 +2,6 @@ package closelook
 
 import (
 	"image"
-	"math"
 
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
@@ -11,8 +10,7 @@ import (
 // parent as the child's maker would have, and measures what is left over.
 type overlay struct {
 	parent, child view
-	scaler        plane.Scaler
-	blocky        bool // the scaler repeats pixels
+	resampling
 
 	parentPalette, childPalette *palette
 
@@ -49,19 +47,12 @@ type cell struct {
 // Chroma is stored at half the resolution, and enlarged in several ways.
 var damping = [channels]plane.Blur{plane.Gaussian(0.8), plane.Gaussian(1.8), plane.Gaussian(1.8), plane.Gaussian(0.8)}
 
-var kernels = []plane.Kernel{
-	plane.Lanczos, plane.Bicubic, plane.Bilinear, plane.Area, plane.Box, plane.Mitchell, plane.Hamming,
-	plane.AliasedBilinear, plane.AliasedBicubic, plane.Nearest, plane.NearestCorner,
-}
-
 func newOverlay(parent, child view) *overlay {
-	o := &overlay{parent: parent, child: child, childPalette: paletteOf(child)}
+	o := &overlay{parent: parent, child: child, resampling: bestResampling(parent, child), childPalette: paletteOf(child)}
 	if !o.isResized() {
 		o.parentPalette = paletteOf(parent)
 	}
-	kernel := bestKernel(parent, child)
-	o.scaler = kernel.Scaler(parent.size(), child.size())
-	o.blocky = kernel.IsBlocky()
+	o.limitPalettes()
 	size := child.size()
 	o.columns = (size.X + cellSide - 1) / cellSide
 	o.cells = make([]cell, o.columns*((size.Y+cellSide-1)/cellSide))
@@ -89,65 +80,6 @@ func (o *overlay) spreadContrast() {
 			}
 		}
 	}
-}
-
-// bestKernel tries each kernel on the child's busiest patches.
-func bestKernel(parent, child view) plane.Kernel {
-	if parent.size() == child.size() {
-		return plane.Area
-	}
-	patches := busiestPatches(child)
-	var best plane.Kernel
-	leastError := float32(math.MaxFloat32)
-	for _, kernel := range kernels {
-		scaler := kernel.Scaler(parent.size(), child.size())
-		var squares float32
-		for _, part := range patches {
-			predicted := plane.New(part.Size())
-			scaler.PartInto(predicted.Pix, parent.shape(), part)
-			for _, d := range predicted.Minus(plane.FromBytes(child.shape(), child.Width, part)).Pix {
-				squares += d * d
-			}
-		}
-		if squares < leastError {
-			best, leastError = kernel, squares
-		}
-	}
-	return best
-}
-
-// shape returns a channel in which resampling shows. A white logo has only its opacity.
-func (v view) shape() []uint8 {
-	if v.Alpha != nil {
-		return v.Alpha
-	}
-	return v.G
-}
-
-// busiestPatches returns the patch with the most detail in each quarter of a view.
-func busiestPatches(v view) (patches []image.Rectangle) {
-	const side, tries = 32, 6
-	frame, pix := image.Rectangle{Max: v.size()}, v.shape()
-	for quarter := range 4 {
-		var busiest image.Rectangle
-		most := -1
-		for n := range tries * tries {
-			x := (quarter%2*tries + n%tries) * v.Width / (2 * tries)
-			y := (quarter/2*tries + n/tries) * v.Height / (2 * tries)
-			part, detail := image.Rect(x, y, x+side, y+side).Intersect(frame), 0
-			for y := part.Min.Y; y+1 < part.Max.Y; y += 2 {
-				for i := y*v.Width + part.Min.X; i+1 < y*v.Width+part.Max.X; i += 2 {
-					step := int(pix[i]) - int(pix[i+v.Width+1])
-					detail += step * step
-				}
-			}
-			if detail > most {
-				busiest, most = part, detail
-			}
-		}
-		patches = append(patches, busiest)
-	}
-	return patches
 }
 
 // tiles returns a part of the prediction and of the child.

@@ -1,6 +1,7 @@
 package closelook
 
 import (
+	"image"
 	"math"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -11,6 +12,7 @@ import (
 type palette struct {
 	colours [][opacity]float32
 	gaps    map[[opacity]int8]float32 // to the nearest of them, by coarse colour
+	widest  float32                   // error that the reduction is believed to have made
 }
 
 // paletteOf returns nil for a view in full colour.
@@ -19,7 +21,7 @@ func paletteOf(v view) *palette {
 	if v.file.Coding != picture.Palette || !v.isWhole() {
 		return nil
 	}
-	p := &palette{gaps: map[[opacity]int8]float32{}}
+	p := &palette{gaps: map[[opacity]int8]float32{}, widest: 70}
 	seen := map[colour]bool{}
 	var last colour
 	for i := range v.R {
@@ -40,12 +42,34 @@ func paletteOf(v view) *palette {
 	return p
 }
 
+// limitPalettes sets how much the palettes may be forgiven. A page that fits its
+// palette nearly everywhere was not reduced to it, and a colour that it lacks is a mark.
+func (o *overlay) limitPalettes() {
+	const least, headroom = 6, 10
+	if (o.parentPalette == nil && o.childPalette == nil) || !o.child.isMostlyPaper() {
+		return
+	}
+	var errors []float32
+	for _, patch := range busiestPatches(o.child) {
+		predicted, actual := o.tiles(patch)
+		var squares float32
+		for c := range opacity {
+			squares += actual[c].Minus(predicted[c]).Summarise(image.Rectangle{Max: patch.Size()}).MeanSquare
+		}
+		errors = append(errors, plane.Sqrt(squares))
+	}
+	for _, p := range []*palette{o.parentPalette, o.childPalette} {
+		if p != nil {
+			p.widest = min(least+headroom*percentile(errors, 0.5), p.widest)
+		}
+	}
+}
+
 // forgive shortens each difference by the error that the palette forces on the pixel of full.
 func (p *palette) forgive(differences, full *tile) {
 	const (
 		negligible = 3
 		leeway     = 1.6 // encoders do not always take the nearest colour
-		widest     = 70
 	)
 	for i := range full[luma].Pix {
 		d := [opacity]float32{differences[luma].Pix[i], differences[blue].Pix[i], differences[red].Pix[i]}
@@ -53,7 +77,7 @@ func (p *palette) forgive(differences, full *tile) {
 		if length < negligible {
 			continue
 		}
-		forced := min(leeway*p.gap([opacity]float32{full[luma].Pix[i], full[blue].Pix[i], full[red].Pix[i]}), widest)
+		forced := min(leeway*p.gap([opacity]float32{full[luma].Pix[i], full[blue].Pix[i], full[red].Pix[i]}), p.widest)
 		for c := range d {
 			differences[c].Pix[i] *= max(1-forced/length, 0)
 		}

@@ -43,7 +43,27 @@ type spectrum struct {
 	// The energy of the finer terms, in which no strong edge counts for more than texture.
 	parentDetail, childDetail float32
 
+	// Over the middle terms, which compression keeps and sharpening raises: the sums of squares by side, and of products.
+	middleSquares  [3]float32
+	middleProducts float32
+
 	parentRounding, childRounding rounding
+}
+
+// gain is how much stronger the other picture's outlines are in one side. A is the parent.
+func (s *spectrum) gain(side Side) float32 {
+	return s.middleProducts / (s.middleSquares[side.other()] + 1)
+}
+
+func (s *spectrum) addMiddle(parent, child *block) {
+	const lowest, highest = 2, 5
+	for i := range blockArea {
+		if order := i/blockSide + i%blockSide; order >= lowest && order <= highest {
+			s.middleSquares[A] += parent[i] * parent[i]
+			s.middleSquares[B] += child[i] * child[i]
+			s.middleProducts += parent[i] * child[i]
+		}
+	}
 }
 
 // detailRatio is above 1 if the child has more fine detail than the parent.
@@ -73,6 +93,7 @@ func (s *spectrum) add(o *overlay, parent, child plane.Plane, part image.Rectang
 	blocks(childGrid, func(p, c *block) {
 		s.parentDetail += p.detail()
 		s.childDetail += c.detail()
+		s.addMiddle(p, c)
 		if childGrid.known {
 			s.childRounding.add(childGrid, c, p)
 		}
@@ -229,6 +250,11 @@ func (r rounding) isWithin() bool { return r.active >= enoughTerms && r.outside*
 // isChild reports whether saving the other picture would give this JPEG.
 func (r rounding) isChild() bool {
 	return r.isWithin() && r.leastSpread() > 0.62
+}
+
+// isTrimmedChild is isChild for an encoder that rounds towards zero, as video tools do.
+func (r rounding) isTrimmedChild() bool {
+	return r.active >= enoughTerms && r.outside*5 <= r.active && r.farOutside*200 <= r.active && r.leastSpread() > 0.62
 }
 
 // isSibling reports whether the other picture is so like this JPEG's parent that it can stand for it.

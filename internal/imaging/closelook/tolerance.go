@@ -152,6 +152,10 @@ func (o *overlay) tolerance(channel int) float32 {
 		noise = max(percentile(all, 0.75), percentile(busy, 0.5))
 	}
 	tolerance := min(roundingNoise+headroom*noise, o.ceiling(channel))
+	if channel == luma && o.isResized() && len(busy) >= 200 && o.isDrawing() {
+		// Print is alike all over, so its noise has no long tail, and a reduced figure must stand out from it.
+		tolerance = min(tolerance, 1+1.3*percentile(busy, 0.98))
+	}
 	if channel == blue || channel == red {
 		tolerance = max(tolerance, o.chromaFloor())
 	}

@@ -1,12 +1,12 @@
 // Package closelook lays two image files over each other, and says whether one is a
 // plain copy of the other, what else differs, and which is the better original.
-// docs/duplicates.md explains each step.
+// docs/matching.md explains each step.
 package closelook
 
 import "slices"
 
 // Revision changes whenever the same two files could get another verdict.
-const Revision = 1
+const Revision = 2
 
 // Relation is what two pictures are to each other. The values are stored, and a
 // greater one is a closer relation.

@@ -42,7 +42,10 @@ const (
 )
 
 var (
-	exposureTags = map[uint16]string{0x829a: "exposure", 0x829d: "aperture", 0x8827: "sensitivity", 0x920a: "focal length"}
+	exposureTags   = map[uint16]string{0x829a: "exposure", 0x829d: "aperture", 0x8827: "sensitivity", 0x920a: "focal length"}
+	gpsMeasureTags = map[uint16]string{0x06: "altitude", 0x11: "direction"}
+	// captureTextTags are the camera's owner, and the title and photographer of EXIF 3.0.
+	captureTextTags = map[uint16]Metadata{0xa430: Credit, 0xa436: Caption, 0xa437: Credit}
 	// windowsTags are the title, comment, author and subject that Explorer writes, in UTF-16.
 	windowsTags = map[uint16]Metadata{0x9c9b: Caption, 0x9c9c: Caption, 0x9c9d: Credit, 0x9c9f: Caption}
 )
@@ -107,6 +110,9 @@ func (v *inventory) addCapture(d ifd) {
 			v.addField(CaptureData, name, fmt.Sprintf("%.3g", values[0]))
 		}
 	}
+	for tag, kind := range captureTextTags {
+		v.addText(kind, d.text(tag))
+	}
 	if d.has(tagMakerNote) {
 		v.addText(CaptureData, "maker note") // its bytes change whenever a program moves it
 	}
@@ -122,6 +128,11 @@ func (v *inventory) addGPS(d ifd) {
 	const northOrSouth, latitude, eastOrWest, longitude = 1, 2, 3, 4
 	v.addCoordinate("latitude", d.numbers(latitude), d.text(northOrSouth))
 	v.addCoordinate("longitude", d.numbers(longitude), d.text(eastOrWest))
+	for tag, name := range gpsMeasureTags {
+		if values := d.numbers(tag); len(values) > 0 && values[0] != 0 {
+			v.addField(Place, name, fmt.Sprintf("%.0f", values[0]))
+		}
+	}
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) string {

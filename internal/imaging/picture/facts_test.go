@@ -134,6 +134,8 @@ func TestWhatDeletingWouldLose(t *testing.T) {
 		"the date in a PNG":    {bare, inPNG("eXIf", string(exifBlock(takenAt("2020:02:03 04:05:06")))), CaptureTime},
 		"an unset clock":       {bare, exif(takenAt("0000:00:00 00:00:00")), 0},
 		"another place":        {described(), exif(latitude("S")), Place},
+		"an altitude":          {described(), exif(field{tagGPSDirectory, []field{{6, [][2]uint32{{2962, 1}}}}}), Place},
+		"the camera's owner":   {described(), exif(field{tagCaptureDirectory, []field{{0xa430, "A. Owner"}}}), Credit},
 		"the place in XMP":     {described(), withXMP(bare, `<exif:GPSLatitude>48,7.5N</exif:GPSLatitude>`), 0},
 		"the keyword in XMP":   {described(), withXMP(bare, `<dc:subject><rdf:Bag><rdf:li>harbour</rdf:li></rdf:Bag></dc:subject>`), 0},
 		"one more keyword":     {described(), withIPTC(described(), 25, "dusk"), Keywords},

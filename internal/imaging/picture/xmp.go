@@ -17,6 +17,7 @@ const (
 	nsDublin    = "http://purl.org/dc/elements/1.1/"
 	nsBasic     = "http://ns.adobe.com/xap/1.0/"
 	nsEXIF      = "http://ns.adobe.com/exif/1.0/"
+	nsLaterEXIF = "http://cipa.jp/exif/1.0/"
 	nsTIFF      = "http://ns.adobe.com/tiff/1.0/"
 	nsPhotoshop = "http://ns.adobe.com/photoshop/1.0/"
 	nsIPTC      = "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"
@@ -33,7 +34,7 @@ var xmpKinds = map[string]Metadata{
 	nsDublin + "subject": Keywords, nsLightroom + "hierarchicalSubject": Keywords,
 	nsBasic + "Label":    Rating,
 	nsDublin + "creator": Credit, nsDublin + "rights": Credit, nsPhotoshop + "Credit": Credit, nsPhotoshop + "Source": Credit,
-	nsTIFF + "Artist": Credit, nsTIFF + "Copyright": Credit,
+	nsTIFF + "Artist": Credit, nsTIFF + "Copyright": Credit, nsLaterEXIF + "CameraOwnerName": Credit,
 	nsPhotoshop + "City": Place, nsPhotoshop + "State": Place, nsPhotoshop + "Country": Place,
 	nsIPTC + "Location": Place, nsIPTC + "CountryCode": Place,
 
@@ -45,7 +46,7 @@ var xmpKinds = map[string]Metadata{
 	"http://ns.adobe.com/xmp/note/": harmless,
 	nsEXIF:                          harmless, // the rest of these three repeats EXIF
 	nsTIFF:                          harmless,
-	"http://cipa.jp/exif/1.0/":      harmless,
+	nsLaterEXIF:                     harmless,
 }
 
 // maxXMPBytes bounds the time spent on parsing. Larger packets hold embedded images.

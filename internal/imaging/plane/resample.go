@@ -35,6 +35,9 @@ var (
 // IsBlocky reports whether enlarging with k repeats samples.
 func (k Kernel) IsBlocky() bool { return k.reach == 0.5 }
 
+// IsAliased reports whether shrinking with k skips samples.
+func (k Kernel) IsAliased() bool { return k.aliased }
+
 func box(offset float64) float64 {
 	if offset > -0.5 && offset <= 0.5 {
 		return 1
@@ -81,9 +84,16 @@ type taps struct {
 	weights []float32
 }
 
-// filter spreads outputs evenly over the samples of an axis.
-func (k Kernel) filter(samples, outputs int) []taps {
-	step := float64(samples) / float64(outputs)
+// A Span is a part of an axis, in shares of its length. It may reach past either end.
+type Span struct{ Start, Length float64 }
+
+// Whole is the span of all of an axis.
+var Whole = Span{Length: 1}
+
+// filter spreads outputs evenly over a span of the samples of an axis.
+func (k Kernel) filter(samples, outputs int, span Span) []taps {
+	origin := span.Start * float64(samples)
+	step := span.Length * float64(samples) / float64(outputs)
 	widening := max(step, 1)
 	if k.aliased {
 		widening = 1
@@ -98,9 +108,9 @@ func (k Kernel) filter(samples, outputs int) []taps {
 	filter := make([]taps, outputs)
 	all := make([]float32, 0, outputs*int(2*reach+2))
 	for i := range filter {
-		centre := (float64(i)+0.5)*step - 0.5
+		centre := origin + (float64(i)+0.5)*step - 0.5
 		if k.corner {
-			centre = float64(i)*(1/(float64(outputs)/float64(samples))) - 0.5 // rounded as OpenCV does
+			centre = origin + float64(i)*(span.Length/(float64(outputs)/float64(samples))) - 0.5 // rounded as OpenCV does
 		}
 		first := min(max(int(math.Floor(centre-reach))+1, 0), samples-1)
 		last := max(min(int(math.Floor(centre+reach)), samples-1), first)
@@ -126,11 +136,14 @@ type Scaler struct {
 }
 
 // Scaler returns a scaler between two sizes.
-func (k Kernel) Scaler(from, to image.Point) Scaler {
+func (k Kernel) Scaler(from, to image.Point) Scaler { return k.ScalerOver(from, to, Whole, Whole) }
+
+// ScalerOver returns a scaler that fills its output from a span of each axis. Between equal sizes it only copies.
+func (k Kernel) ScalerOver(from, to image.Point, across, down Span) Scaler {
 	if from == to {
 		return Scaler{from: from, to: to}
 	}
-	return Scaler{from, to, k.filter(from.X, to.X), k.filter(from.Y, to.Y)}
+	return Scaler{from, to, k.filter(from.X, to.X, across), k.filter(from.Y, to.Y, down)}
 }
 
 // PartInto sets out to part of a grid of bytes as it is once resampled, within the
@@ -173,7 +186,7 @@ func (s Scaler) PartInto(out []float32, pix []uint8, part image.Rectangle) {
 
 // Scaled resamples the whole plane.
 func (p Plane) Scaled(size image.Point, k Kernel) Plane {
-	return p.filterColumns(k.filter(p.Height, size.Y), 0).Transposed().filterColumns(k.filter(p.Width, size.X), 0).Transposed()
+	return p.filterColumns(k.filter(p.Height, size.Y, Whole), 0).Transposed().filterColumns(k.filter(p.Width, size.X, Whole), 0).Transposed()
 }
 
 func end(filter []taps) int {
