@@ -157,3 +157,15 @@ func TestFaintMasksAndTinyPicturesAreToldApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageIsNotHeldOnceItsPrintHasFaded(t *testing.T) {
+	page := specimen.Plain(1500, 1000, color.White)
+	for line := range 30 {
+		specimen.Text(page, 60, 60+30*line, 20, color.Black, fmt.Sprintf("Item %d of the quarterly statement, as agreed by post and telephone, %d.40", line, 17*line))
+	}
+	for scale, want := range map[float64]bool{0.7: true, 0.25: false} {
+		if v := judge(t, specimen.PNG(page), specimen.JPEG(specimen.Scaled(page, scale), 75)); v.Relation != Copy || v.AHoldsB != want {
+			t.Errorf("at %v: %+v", scale, v)
+		}
+	}
+}

@@ -34,7 +34,9 @@ func compareViews(a, b view) (Verdict, *mismatch) {
 		return Verdict{}, failure
 	}
 	if o.isResized() {
-		return o.judgeResized(), nil
+		verdict := o.judgeResized()
+		verdict.AHoldsB = verdict.AHoldsB && !o.hidesPrint()
+		return verdict, nil
 	}
 	return o.judgeSameSize(), nil
 }
@@ -83,6 +85,11 @@ func copyOf(better Side, holds bool, differences ...Difference) Verdict {
 		Relation: Copy, Score: 1, Differences: differences, Better: better, Earlier: better,
 		AHoldsB: holds && better == A, BHoldsA: holds && better == B,
 	}
+}
+
+func presumed(v Verdict) Verdict {
+	v.Presumed = true
+	return v
 }
 
 const (
@@ -171,7 +178,7 @@ func (o *overlay) judgeSameSize() Verdict {
 			if poorer || sharpened || files[worse].mayBeFromCamera() {
 				return copyOf(worse, false, Recompressed)
 			}
-			return copyOf(better, isLossy(worse), Recompressed)
+			return presumed(copyOf(better, isLossy(worse), Recompressed))
 		}
 		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
 			return copyOf(better, roundings[worse].isSibling(), Recompressed)

@@ -46,8 +46,45 @@ func (o *overlay) judgeResized() Verdict {
 	case suspect:
 		return copyOf(Neither, false, Resized)
 	default:
-		return copyOf(A, o.childIsExplained(), Resized)
+		return presumed(copyOf(A, o.childIsExplained(), Resized))
 	}
+}
+
+// hidesPrint reports whether the child is a page whose strokes were reduced to less than a
+// pixel. Its ink has then faded so far that the noise could hide another figure.
+func (o *overlay) hidesPrint() bool {
+	const leastPrint, legible = 200, 0.7 // cells, and a share of the ink's contrast
+	var contrasts []float32
+	for i := range o.cells {
+		if contrast := o.cells[i].contrast[luma]; contrast > 24 {
+			contrasts = append(contrasts, contrast)
+		}
+	}
+	halved := o.parent.Native.X >= 2*o.child.Native.X
+	if !halved || len(contrasts) < leastPrint || o.worst(luma) < roundingNoise || !o.isDrawing() || !o.isColourless() {
+		return false
+	}
+	var ink float32
+	for _, patch := range busiestPatches(o.parent) {
+		p := plane.FromBytes(o.parent.shape(), o.parent.Width, patch)
+		levels := p.Summarise(p.Bounds())
+		ink = max(ink, levels.High-levels.Low)
+	}
+	return percentile(contrasts, 0.5) < legible*ink
+}
+
+// isColourless reports whether most of the picture's detail is in shades of grey.
+func (o *overlay) isColourless() bool {
+	grey, all := 0, 0
+	for i := range o.cells {
+		if c := &o.cells[i]; c.contrast[luma] > 24 {
+			all++
+			if max(c.contrast[blue], c.contrast[red]) < c.contrast[luma]/16 {
+				grey++
+			}
+		}
+	}
+	return 2*grey > all
 }
 
 // childIsReproduced reports whether resampling the parent and saving it gives the child, to its last rounding.

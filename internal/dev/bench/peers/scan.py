@@ -1,4 +1,4 @@
-"""ROWS: one query for the top 100 by FAISS's 8-bit scan of ROWS × 256."""
+"""ROWS: one query for the top 100 by FAISS's 8-bit scan of ROWS × 128."""
 import faiss
 import numpy
 
@@ -6,10 +6,10 @@ rows, random = int(sys.argv[1]), numpy.random.default_rng(1)
 
 
 def vectors(count):
-    return random.random((count, 256), dtype="float32") - 0.5
+    return random.random((count, 128), dtype="float32") - 0.5
 
 
-index = faiss.IndexScalarQuantizer(256, faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT)
+index = faiss.IndexScalarQuantizer(128, faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT)
 index.train(vectors(1000))
 while index.ntotal < rows:
     index.add(vectors(min(50_000, rows - index.ntotal)))
