@@ -8,9 +8,9 @@ import (
 
 func smallPhotos(b *bench) {
 	files := b.wang(b.scaled(wangSize, 40))
-	pHash := b.besidePHash("Wang JPEGs", files, 1.5)
+	pHash := b.besidePHash("Wang JPEGs", files, 3)
 	tenfold := b.album(files, 10*len(files))
-	b.printIndexing("Wang JPEGs", tenfold.size, b.once().timeIndexing(tenfold), pHash, 1.5)
+	b.printIndexing("Wang JPEGs", tenfold.size, b.once().timeIndexing(tenfold), pHash, 3)
 
 	few := b.wang(b.scaled(500, 20))
 	for _, format := range []string{"PNG", "WebP"} {

@@ -65,20 +65,25 @@ type indexing struct {
 	fitted time.Duration
 }
 
-// timeIndexing makes a new collection of an album. It then pads every file with a byte, so
-// that a reindex does all but the fit again.
+// timeIndexing makes a new collection of an album. It then pads files with a byte, so that
+// a reindex does all but the fit again: two in five of them, or all if they are too few to refit for.
 func (b *bench) timeIndexing(a album, flags ...string) indexing {
 	s := b.folderSite(b.TempDir())
 	_, first := s.index(a.size, append([]string{a.folder, "--name", "c"}, flags...)...)
+	padded, changed := a.copies, a.size
+	if len(a.copies) >= 20 {
+		padded = a.copies[:len(a.copies)*2/5]
+		changed = len(padded) * a.size / len(a.copies)
+	}
 	fitted := b.best(func() cost {
-		for _, path := range a.copies {
+		for _, path := range padded {
 			check(os.Truncate(path, must(os.Stat(path)).Size()+1))
 		}
-		result, spent := s.index(a.size, "--name", "c")
+		result, spent := s.index(changed, "--name", "c")
 		require(len(result.Fitted) == 0, "the reindex fitted %v again", result.Fitted)
 		return spent
 	})
-	return indexing{per(first.cpu, a.size), per(fitted.cpu, a.size)}
+	return indexing{per(first.cpu, a.size), per(fitted.cpu, changed)}
 }
 
 // upload stores the contents over and over, until there are n objects or the time

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/job/runner"
@@ -83,8 +85,15 @@ func (s *fetchedSample) Each(ctx context.Context, visit func(slot int, pic *pict
 	var visited atomic.Int64
 	copies := newCopyFilter(s.Len())
 	maps.Copy(copies.seen, s.forgotten)
+	// With the built-in columns' pictures too, a sampled image need not be read again for signing.
+	scales := []picture.Scale{s.scale}
+	for _, builtin := range measure.Builtins {
+		if builtin.Scale.Side > 0 && !slices.Contains(scales, builtin.Scale) {
+			scales = append(scales, builtin.Scale)
+		}
+	}
 	err := s.images.Each(ctx, s.Len(), func(ctx context.Context, slot int) error {
-		image, err := s.images.Sample(ctx, s.input.Sample[slot], []picture.Scale{s.scale})
+		image, err := s.images.Sample(ctx, s.input.Sample[slot], scales)
 		if copies.isFirst(ctx, slot, image) {
 			_, err = source.Isolate(ctx, s.loader, 0, func(context.Context) (struct{}, error) {
 				visit(slot, image.Pictures[s.scale])

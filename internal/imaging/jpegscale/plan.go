@@ -15,14 +15,17 @@ type Plan struct {
 
 // Plan picks, for each component, the smallest scale that leaves at least side
 // samples along the longer side of part, or else the full size.
-func (f *File) Plan(part image.Rectangle, side int) Plan {
+func (f *File) Plan(part image.Rectangle, side int) Plan { return f.PlanChroma(part, side, side) }
+
+// PlanChroma is Plan with another side for the chroma, if the file has any.
+func (f *File) PlanChroma(part image.Rectangle, side, chromaSide int) Plan {
 	// One more MCU all round gives interpolation its neighbours.
 	mcu, one := f.mcu.Mul(8), image.Pt(1, 1)
 	margin := image.Rectangle{mul(floorDiv(part.Min, mcu).Sub(one), mcu), mul(ceilDiv(part.Max, mcu).Add(one), mcu)}
 	p := Plan{Rect: margin.Intersect(image.Rectangle{Max: f.Size})}
 
 	longer := max(part.Dx(), part.Dy())
-	scale := func(blocks, pixels int) int {
+	scale := func(blocks, pixels, side int) int {
 		n := 1
 		for n < 8 && longer*blocks*n < side*pixels {
 			n *= 2
@@ -30,7 +33,10 @@ func (f *File) Plan(part image.Rectangle, side int) Plan {
 		return n
 	}
 	for i, c := range f.components {
-		p.scales[i] = image.Pt(scale(c.sampling.X, mcu.X), scale(c.sampling.Y, mcu.Y))
+		if i > 0 && f.Model == YCbCr {
+			side = chromaSide
+		}
+		p.scales[i] = image.Pt(scale(c.sampling.X, mcu.X, side), scale(c.sampling.Y, mcu.Y, side))
 	}
 	return p
 }

@@ -45,6 +45,12 @@ func (s *reduced) plan(part image.Rectangle, side int) jpegscale.Plan {
 	if s.inked() {
 		side *= inkDetail
 	}
+	// A fingerprint or a preview of a large photo can do with half the chroma, as a JPEG of it
+	// would have. It then shares one decoding with the methods' smaller pictures.
+	const leastPreview = 384
+	if side >= leastPreview && 4*side <= max(part.Dx(), part.Dy()) {
+		return s.file.PlanChroma(part, side, side/2)
+	}
 	return s.file.Plan(part, side)
 }
 
