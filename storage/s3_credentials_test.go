@@ -211,7 +211,9 @@ func TestRequesterPaysIsOptIn(t *testing.T) {
 
 // No connection is made: the transport is replaced by one that answers by itself.
 func TestHostsAreDualStackOnlyWhenAsked(t *testing.T) {
-	mockS3(t, http.NotFound)
+	mockAWS(t, http.NotFound)
+	t.Setenv("AWS_CA_BUNDLE", "") // which would bring a transport of its own
+	t.Setenv("AWS_ENDPOINT_URL_S3", "")
 	storage.AnswerInProcess(t, func(w http.ResponseWriter, r *http.Request) { listSigner(r.URL.Host)(w, r) })
 	t.Setenv("AWS_ENDPOINT_URL", "")
 	t.Setenv("AWS_REGION", "eu-west-1")

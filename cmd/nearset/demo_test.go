@@ -15,11 +15,13 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/method/registry"
 )
 
 func TestDemoLeavesNothingBehind(t *testing.T) {
+	testenv.Long(t)
 	home := t.TempDir()
 	demo := exec.CommandContext(t.Context(), "nearset", "demo", "--listen", "127.0.0.1:0")
 	demo.Dir = home

@@ -46,9 +46,7 @@ func (r reader) follow(t *testing.T, page, server string) {
 }
 
 func TestCommandExamples(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it fits many models")
-	}
+	testenv.Long(t)
 	t.Parallel()
 	newReader(t).follow(t, "../README.md", "")
 	newReader(t).follow(t, "cli.md", "")

@@ -52,6 +52,14 @@ func Program(t testing.TB, name string) string {
 	return ""
 }
 
+// Long skips a test of much arithmetic under -short, as the race detector runs them.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes long")
+	}
+}
+
 func absent(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {

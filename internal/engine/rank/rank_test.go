@@ -12,6 +12,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -89,6 +90,7 @@ func TestBestEqualsSortingEveryRow(t *testing.T) {
 }
 
 func TestRemovedImagesCrowdOutNoMatch(t *testing.T) {
+	testenv.Long(t)
 	const pictures, removed = 600, 120
 	s, folder := harness.Start(t), t.TempDir()
 	name := func(i int) string { return fmt.Sprintf("%04d.jpg", i) }
@@ -134,6 +136,7 @@ func (s countedSignature) Compare(other method.Signature) method.Score {
 }
 
 func TestCopiesCostAsOneQuery(t *testing.T) {
+	testenv.Long(t)
 	const copies = 300
 	s, snapshot := library(t, 1, copies, "fusion")
 	ranker, queries := rankerOf(t, s, snapshot, "fusion")

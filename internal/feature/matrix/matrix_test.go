@@ -18,6 +18,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/spreadsheet"
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -229,6 +230,7 @@ func TestMatricesAgreeWithCompareAndQuery(t *testing.T) {
 // With more images than fit a shortlist or a re-ranker's pool, and more copies of one
 // than a scan keeps at first.
 func TestTopOfALargeCollectionAgreesWithQuery(t *testing.T) {
+	testenv.Long(t)
 	s, folder, fewFolder := harness.Start(t), t.TempDir(), harness.Pictures(t, 2)
 	for i := range 2001 {
 		harness.Write(t, folder, fmt.Sprintf("%04d.jpg", i), scene.JPEG(uint64(min(i%700, 660)), 48, 8))

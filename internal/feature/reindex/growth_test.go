@@ -12,9 +12,7 @@ import (
 
 // The photos arrive class by class, so that the last model has never seen some classes.
 func TestAGrownCollectionRanksAsOneIndexedAtOnce(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it indexes 5,000 photos several times")
-	}
+	testenv.Long(t)
 	t.Parallel()
 	set := testenv.Data(t, "corel5k")
 	photos, _ := filepath.Glob(filepath.Join(set, "*", "*"))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -30,6 +31,7 @@ func wantRefit(t *testing.T, s *harness.Service, after string, want bool) {
 }
 
 func TestOnlyDistinctImagesAgeAModel(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s, folder := harness.Start(t), harness.Pictures(t, 3)
 	writeCopies(t, folder, "notes/%d.txt", 100, []byte("no image"))
@@ -55,6 +57,7 @@ func TestOnlyDistinctImagesAgeAModel(t *testing.T) {
 
 // pfg takes a sample of 512, which the placeholders fill.
 func TestPlaceholdersDoNotShapeAModel(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	s, folder := harness.Start(t), harness.Pictures(t, 60)
 	const dot = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"

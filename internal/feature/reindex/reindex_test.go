@@ -24,9 +24,7 @@ var cch = []string{"cch"}
 
 // fitsOften marks a test that the race detector would slow to minutes.
 func fitsOften(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it fits many models")
-	}
+	testenv.Long(t)
 }
 
 func wantCounts(t *testing.T, got tasks.IndexResult, indexed, unchanged, removed, skipped int) {

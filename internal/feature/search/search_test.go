@@ -13,6 +13,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -132,9 +133,7 @@ func TestQueries(t *testing.T) {
 }
 
 func TestACostlyMethodStartsFromAShortlist(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it indexes thousands of images")
-	}
+	testenv.Long(t)
 	count := rank.ShortlistSize(tolerance.IT2FNM1) + 50
 	s, folder := harness.Start(t), t.TempDir()
 	for seed := range count {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
@@ -53,9 +54,7 @@ func TestLimitedTokensAdmitOnlyTheirRoutes(t *testing.T) {
 }
 
 func TestAnExhaustiveSearchGoesToTheWorkers(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it indexes thousands of images")
-	}
+	testenv.Long(t)
 	s, folder := siteWithTokens(t), t.TempDir()
 	for seed := range 2100 { // more than a shortlist
 		harness.Write(t, folder, harness.Key(seed), scene.JPEG(uint64(seed), 96, 12))
