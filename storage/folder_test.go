@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -99,17 +100,13 @@ func TestVanishedFolderIsNeverEmpty(t *testing.T) {
 }
 
 func TestAListingNamesAnUnreadableSubfolderAndGoesOn(t *testing.T) {
+	if testenv.RanUnprivileged(t) {
+		return
+	}
 	b := enterFolder(t)
 	fill(t, b, "a", "locked/b", "z")
-	check(t, os.Chmod(".", 0o755))
-	check(t, os.Chmod("..", 0o755))
 	check(t, os.Chmod("locked", 0))
 	defer func() { check(t, os.Chmod("locked", 0o700)) }()
-	if os.Geteuid() == 0 { // root reads everything
-		const nobody = 65534
-		check(t, syscall.Seteuid(nobody))
-		defer func() { check(t, syscall.Seteuid(0)) }()
-	}
 	_, err := keysOf(b.List(t.Context(), "", ""))
 	wantError(t, err, storage.ErrDenied, `"locked"`)
 

@@ -4,26 +4,18 @@ package reindex_test
 
 import (
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/tasks"
 )
 
 func TestAnUnreadableSubfolderKeepsItsImages(t *testing.T) {
-	if os.Geteuid() == 0 { // root reads everything
-		const nobody = 65534
-		again := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run=^"+t.Name()+"$")
-		again.Dir, again.Env = "/", []string{}
-		again.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-		if output, err := again.CombinedOutput(); err != nil {
-			t.Errorf("as another user: %v\n%s", err, output)
-		}
+	if testenv.RanUnprivileged(t) {
 		return
 	}
 	s := settle(t, 3)

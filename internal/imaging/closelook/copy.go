@@ -87,8 +87,9 @@ func copyOf(better Side, holds bool, differences ...Difference) Verdict {
 	}
 }
 
-func presumed(v Verdict) Verdict {
-	v.Presumed = true
+// presumed marks a verdict in which f is held, if f is lossy and yet shows no rounding.
+func (f *file) presumed(v Verdict) Verdict {
+	v.Presumed = f.Coding == picture.Lossy && !f.grid.known
 	return v
 }
 
@@ -178,7 +179,7 @@ func (o *overlay) judgeSameSize() Verdict {
 			if poorer || sharpened || files[worse].mayBeFromCamera() {
 				return copyOf(worse, false, Recompressed)
 			}
-			return presumed(copyOf(better, isLossy(worse), Recompressed))
+			return files[worse].presumed(copyOf(better, isLossy(worse), Recompressed))
 		}
 		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
 			return copyOf(better, roundings[worse].isSibling(), Recompressed)

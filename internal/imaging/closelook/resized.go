@@ -46,7 +46,7 @@ func (o *overlay) judgeResized() Verdict {
 	case suspect:
 		return copyOf(Neither, false, Resized)
 	default:
-		return presumed(copyOf(A, o.childIsExplained(), Resized))
+		return o.child.file.presumed(copyOf(A, o.childIsExplained(), Resized))
 	}
 }
 
