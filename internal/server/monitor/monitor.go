@@ -27,6 +27,7 @@ const (
 	// maxShown keeps a task's row on one screen. A part's payload may list hundreds of keys.
 	maxShown = 400
 
+	icon    = `<link rel="icon" href="/assets/logo.svg">`
 	wayBack = `<a href="/" style="position:fixed;top:20px;right:24px;z-index:2000;font:16px sans-serif;color:#4379ff">Back to nearset</a>`
 )
 
@@ -42,7 +43,7 @@ var links = regexp.MustCompile(`<link [^>]*>`)
 // Handler serves everything below /monitor/.
 func Handler(q *queue.Queue) http.Handler {
 	page := strings.NewReplacer(
-		"/[[.RootPath]]", root, "/[[.PrometheusAddr]]", "", "/[[.ReadOnly]]", "false", "<body>", "<body>"+wayBack,
+		"/[[.RootPath]]", root, "/[[.PrometheusAddr]]", "", "/[[.ReadOnly]]", "false", "</head>", icon+"</head>", "<body>", "<body>"+wayBack,
 	).Replace(links.ReplaceAllString(pageTemplate, ""))
 
 	mux := http.NewServeMux()
