@@ -55,3 +55,14 @@ func Splat(pattern uint32, register reg.VecVirtual) reg.VecVirtual {
 	MOVL(U32(pattern), scalar)
 	return Broadcast(scalar, register)
 }
+
+// UpTo runs body with an index that goes from 0 to below end by step, at least once.
+func UpTo(label string, end reg.Register, step uint64, body func(i reg.Register)) {
+	i := GP64()
+	XORQ(i, i)
+	Label(label)
+	body(i)
+	ADDQ(Imm(step), i)
+	CMPQ(i, end)
+	JB(LabelRef(label))
+}

@@ -33,17 +33,6 @@ func repeat(label string, count Register, body func()) {
 	JG(LabelRef(label))
 }
 
-// upTo runs body with an index that goes from 0 to below end by step, at least once.
-func upTo(label string, end Register, step uint64, body func(i Register)) {
-	i := GP64()
-	XORQ(i, i)
-	Label(label)
-	body(i)
-	ADDQ(Imm(step), i)
-	CMPQ(i, end)
-	JB(LabelRef(label))
-}
-
 func shiftCount() VecVirtual {
 	count := XMM()
 	VMOVQ(integer("shift"), count)
@@ -75,7 +64,7 @@ func multiply(name string, vector func() VecVirtual) {
 		}
 		rows := Mem{Base: GP64()}
 		MOVQ(right.Base, rows.Base)
-		upTo("pair", pairs, 1, func(k Register) {
+		emit.UpTo("pair", pairs, 1, func(k Register) {
 			halves := [2]VecVirtual{vector(), vector()}
 			VMOVDQU(rows, halves[1])
 			VPUNPCKLWD(rows.Offset(rowBytes), halves[1], halves[0])
@@ -118,7 +107,7 @@ func addResidual() {
 	pix, residual := emit.Target("pix"), emit.Target("residual")
 	brightest, zero := words(integer("brightest"), XMM()), emit.Splat(0, XMM())
 	eachRow(pix, func(n Register) {
-		upTo("eight", n, 8, func(x Register) {
+		emit.UpTo("eight", n, 8, func(x Register) {
 			v := XMM()
 			VMOVDQU(pix.Idx(x, 2), v)
 			VPADDSW(residual.Idx(x, 2), v, v)
@@ -145,7 +134,7 @@ func interpolate() {
 		ANDQ(Imm(31), fraction)
 		SHLQ(Imm(10), fraction)
 		weight := words(fraction, XMM())
-		upTo("eight", n, 8, func(x Register) {
+		emit.UpTo("eight", n, 8, func(x Register) {
 			near, v := XMM(), XMM()
 			VMOVDQU(from.Idx(x, 2), near)
 			VMOVDQU(from.Idx(x, 2).Offset(2), v)
@@ -201,7 +190,7 @@ func storeBytes(v, shift VecVirtual, to Mem) {
 func narrow() {
 	emit.Begin("narrowAVX2", "func(out []uint8, samples []uint16, shift int)")
 	out, samples, shift := emit.Elements("out"), emit.Elements("samples"), shiftCount()
-	upTo("sixteen", emit.Length("out"), 16, func(i Register) {
+	emit.UpTo("sixteen", emit.Length("out"), 16, func(i Register) {
 		storeBytes(load(samples.Idx(i, 2)), shift, out.Idx(i, 1))
 	})
 	emit.End()
@@ -215,7 +204,7 @@ func offsetRow() {
 	VBROADCASTI128(emit.Target("amounts"), amounts)
 	// The amount for a shape s, from −2 to 2, is in the bytes 2s+4 and 2s+5.
 	twoBytes, middle := emit.Splat(0x02020202, YMM()), emit.Splat(0x05040504, YMM())
-	upTo("sixteen", emit.Length("out"), 16, func(i Register) {
+	emit.UpTo("sixteen", emit.Length("out"), 16, func(i Register) {
 		v, shape := load(samples.Idx(i, 2)), emit.Zero()
 		for _, neighbour := range neighbours {
 			sign := emit.Of(VPSUBW, neighbour.Idx(i, 2), v)

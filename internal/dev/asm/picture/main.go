@@ -25,20 +25,9 @@ func main() {
 	Generate()
 }
 
-// count runs body with an index that goes from 0 up to end by step.
-func count(label string, end Register, step uint64, body func(i Register)) {
-	i := GP64()
-	XORQ(i, i)
-	Label(label)
-	body(i)
-	ADDQ(Imm(step), i)
-	CMPQ(i, end)
-	JB(LabelRef(label))
-}
-
 // each ends the function with a loop over the named slice.
 func each(name string, lanes uint64, body func(i Register)) {
-	count("next", emit.Length(name), lanes, body)
+	emit.UpTo("next", emit.Length(name), lanes, body)
 	emit.End()
 }
 
@@ -84,7 +73,7 @@ func filterRow() {
 			LEAQ(line.Idx(samples, 2), samples)
 			sums[j] = XMM()
 			VPXOR(sums[j], sums[j], sums[j])
-			count("taps"+string(rune('0'+j)), stride, 8, func(k Register) {
+			emit.UpTo("taps"+string(rune('0'+j)), stride, 8, func(k Register) {
 				v := XMM()
 				VMOVDQU(Mem{Base: samples}.Idx(k, 2), v)
 				VPMADDWD(weights.Idx(k, 2), v, v)
