@@ -115,19 +115,12 @@ func Compare(ctx context.Context, loader *source.Loader, first, second []byte, p
 	return source.Isolate(ctx, loader, memory, func(context.Context) (Look, error) {
 		defer a.Close()
 		defer b.Close()
-		verdict, err := verdictOn(a, b, placement)
+		verdict, err := closelook.Compare(a, b, placement)
 		if err != nil {
 			return Look{}, &source.Unusable{Reason: err.Error()}
 		}
 		return Look{Verdict: verdict, A: traitsOf(a, b), B: traitsOf(b, a)}, nil
 	})
-}
-
-func verdictOn(a, b *picture.File, placement *plane.Projection) (closelook.Verdict, error) {
-	if placement == nil {
-		return closelook.Compare(a, b)
-	}
-	return closelook.CompareAt(a, b, *placement)
 }
 
 func traitsOf(f, other *picture.File) Traits {

@@ -14,15 +14,19 @@ import (
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 )
 
+func opened(t *testing.T, data []byte) *picture.File {
+	t.Helper()
+	file, err := picture.Open(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 // judge also checks what must hold of every verdict.
 func judge(t *testing.T, a, b []byte) Verdict {
 	t.Helper()
-	first, errA := picture.Open(a)
-	second, errB := picture.Open(b)
-	if errA != nil || errB != nil {
-		t.Fatal(errA, errB)
-	}
-	v, err := Compare(first, second)
+	v, err := Compare(opened(t, a), opened(t, b), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

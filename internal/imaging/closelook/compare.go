@@ -11,26 +11,11 @@ import (
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
 
-// Compare judges two files, after finding where one picture lies in the other.
-func Compare(a, b *picture.File) (Verdict, error) {
-	var prints [2]*fingerprint.Fingerprint
-	for i, file := range []*picture.File{a, b} {
-		pic, err := file.Picture(fingerprint.Side)
-		if err != nil {
-			return Verdict{}, err
-		}
-		prints[i], _ = fingerprint.Load(fingerprint.Make(pic))
-	}
-	if match, aligned := fingerprint.Align(prints[0], prints[1]); aligned {
-		return CompareAt(a, b, match.Placement)
-	}
-	return CompareAt(a, b, plane.Identity)
-}
-
-// CompareAt judges two files, given roughly where the places of a lie in b.
-func CompareAt(a, b *picture.File, placement plane.Projection) (Verdict, error) {
+// Compare judges two files. placement says roughly where the places of a lie in b, or is nil if that is not known.
+func Compare(a, b *picture.File, placement *plane.Projection) (Verdict, error) {
 	first, second := open(a), open(b)
-	verdict, err := compareFirstFrames(first, second, placement)
+	found, err := compareFirstFrames(first, second, placement)
+	verdict := found.Verdict
 	if err != nil || verdict.Relation == Unrelated {
 		return verdict, err
 	}
@@ -101,31 +86,64 @@ func (f *file) isDeepEnoughFor(other *file) bool {
 	return other.Depth <= seenDepth || (other.Coding == picture.Lossy && f.Depth >= other.Depth)
 }
 
-func compareFirstFrames(a, b *file, placement plane.Projection) (Verdict, error) {
-	// Keypoints on a page of print can be well out, so only a placement that is far from upright rules out a copy.
-	const farFromIdentity = 0.45
+// A finding is all that a comparison of first frames learns.
+type finding struct {
+	Verdict
+	Located
+}
+
+func compareFirstFrames(a, b *file, placement *plane.Projection) (finding, error) {
 	var mismatch *mismatch
-	if haveOneShape(a.size, b.size) && placement.Gap(plane.Identity) < farFromIdentity {
+	if haveOneShape(a.size, b.size) && (placement == nil || isNearIdentity(*placement)) {
 		verdict, failure, err := compareAsCopies(a, b)
 		if err != nil || failure == nil {
-			return verdict, err
+			return finding{verdict, Located{Aligned: true, Placement: plane.Identity}}, err
 		}
 		mismatch = failure
-		if failure.isLocal() {
-			placement = plane.Identity
-		}
 	}
+	if placement == nil {
+		aligned, err := align(a.source, b.source)
+		if err != nil {
+			return finding{}, err
+		}
+		placement = &aligned
+	}
+	switch {
+	case !isNearIdentity(*placement):
+		mismatch = nil
+	case mismatch.isLocal():
+		placement = &plane.Identity
+	}
+	found, err := compareAsEdits(a, b, *placement, mismatch)
 	differsAllOver := mismatch != nil && !mismatch.isLocal()
-	verdict, err := compareAsEdits(a, b, placement, mismatch)
-	if differsAllOver && verdict.Relation == Edited && !verdict.has(Grey) && !verdict.has(Colour) {
+	if differsAllOver && found.Relation == Edited && !found.has(Grey) && !found.has(Colour) {
 		// The bands of a poor palette pass for outlines and detail.
 		if a.isFullColourOf(b) {
-			verdict.Better = A
+			found.Better = A
 		} else if b.isFullColourOf(a) {
-			verdict.Better = B
+			found.Better = B
 		}
 	}
-	return verdict, err
+	return found, err
+}
+
+// isNearIdentity is generous, since keypoints on a page of print can be well out.
+func isNearIdentity(placement plane.Projection) bool { return placement.Gap(plane.Identity) < 0.45 }
+
+// align finds where the places of a lie in b, or takes them to be the same.
+func align(a, b *picture.File) (plane.Projection, error) {
+	var prints [2]*fingerprint.Fingerprint
+	for i, file := range []*picture.File{a, b} {
+		pic, err := file.Picture(fingerprint.Side)
+		if err != nil {
+			return plane.Identity, err
+		}
+		prints[i], _ = fingerprint.Load(fingerprint.Make(pic))
+	}
+	if match, aligned := fingerprint.Align(prints[0], prints[1]); aligned {
+		return match.Placement, nil
+	}
+	return plane.Identity, nil
 }
 
 // isFullColourOf reports whether other could be f reduced to a palette.

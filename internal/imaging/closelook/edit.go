@@ -15,39 +15,38 @@ const (
 )
 
 // compareAsEdits judges two files that are not plain copies. mismatch is why not, if they were tried as such.
-func compareAsEdits(a, b *file, placement plane.Projection, mismatch *mismatch) (Verdict, error) {
+func compareAsEdits(a, b *file, placement plane.Projection, mismatch *mismatch) (finding, error) {
 	shareOfA, _ := placement.Overlap()
 	shareOfB, _ := placement.Inverse().Overlap()
-	if max(shareOfA, shareOfB) == 0 {
-		return Verdict{}, nil
+	switch {
+	case max(shareOfA, shareOfB) == 0:
+		return finding{}, nil
+	case shareOfA >= shareOfB:
+		return compareInnerWithOuter(a, b, placement, mismatch)
 	}
-	swapped := shareOfB > shareOfA
-	if swapped {
-		a, b, placement = b, a, placement.Inverse()
-		mismatch.reverse()
-	}
-	r, err := register(a, b, placement)
+	mismatch.reverse()
+	found, err := compareInnerWithOuter(b, a, placement.Inverse(), mismatch)
+	return finding{found.Reversed(), found.reversed()}, err
+}
+
+func compareInnerWithOuter(inner, outer *file, placement plane.Projection, mismatch *mismatch) (finding, error) {
+	r, err := register(inner, outer, placement)
 	if err != nil {
-		return Verdict{}, err
+		return finding{}, err
 	}
-	verdict := r.judge(mismatch)
-	if verdict.Relation == Edited && verdict.Better == Neither {
-		if verdict.Earlier, err = r.earlierOfTurned(); err != nil {
-			return Verdict{}, err
-		}
+	found := r.judge(mismatch)
+	if found.Relation == Edited && found.Better == Neither {
+		found.Earlier, err = r.earlierOfTurned()
 	}
-	if swapped {
-		return verdict.Reversed(), nil
-	}
-	return verdict, nil
+	return found, err
 }
 
 // judge names each difference of the outer picture, B, from the inner, A.
-func (r *registration) judge(mismatch *mismatch) Verdict {
+func (r *registration) judge(mismatch *mismatch) finding {
 	blurrier := r.matchBlur()
 	score, agreeing := r.agreement()
 	if score < leastSimilar {
-		return Verdict{Score: score}
+		return finding{Verdict: Verdict{Score: score}}
 	}
 	verdict := Verdict{Relation: Edited, Score: score, Differences: r.poseChanges()}
 	framing, wider := r.frameChanges(verdict.has(Tilted) || verdict.has(Skewed))
@@ -56,7 +55,9 @@ func (r *registration) judge(mismatch *mismatch) Verdict {
 	verdict.name(blurrier, Blurred)
 	verdict.name(r.flattened, Flattened)
 
-	local := r.localChange(len(tones) > 0, blurrier != Neither, score, agreeing)
+	recoloured := len(tones) > 0
+	marks := r.marks(recoloured, blurrier != Neither, agreeing)
+	local := marks.localChange(recoloured, score)
 	if isPlain := len(without(verdict.Differences, Resized)) == 0; isPlain && !local.found && mismatch.isLocal() {
 		local = mismatch.localChange() // which is too small to be seen at this size
 	}
@@ -76,7 +77,14 @@ func (r *registration) judge(mismatch *mismatch) Verdict {
 	if mismatch != nil {
 		verdict.Better = cmp.Or(verdict.Better, mismatch.richer)
 	}
-	return verdict
+	located := Located{Aligned: true, Placement: r.toOuter}
+	switch {
+	case mismatch.isLocal():
+		located.Regions = mismatch.regions
+	case local.found:
+		located.Regions = marks.regions()
+	}
+	return finding{verdict, located}
 }
 
 // A localChange is a difference in a part of the pictures.
@@ -87,7 +95,7 @@ type localChange struct {
 	onBothSides bool // each has something of its own
 }
 
-func (r *registration) localChange(recoloured, blurred bool, score float32, agreeing []int) localChange {
+func (r *registration) marks(recoloured, blurred bool, agreeing []int) *marks {
 	a, b := r.inner, r.laid
 	if recoloured {
 		a, b = matchTones(a, b, agreeing)
@@ -96,17 +104,20 @@ func (r *registration) localChange(recoloured, blurred bool, score float32, agre
 	if r.toOuter == plane.Identity && !blurred {
 		slip = 0.25
 	}
-	marks := findMarks(&a, &b, r.covered, slip)
-	owner, found := marks.owner(longer(marks.size) / 16)
+	return findMarks(&a, &b, r.covered, slip)
+}
+
+func (m *marks) localChange(recoloured bool, score float32) localChange {
+	owner, found := m.owner(longer(m.size) / 16)
 	switch {
-	case found && marks.areAmongPrint(), score < 0.85 && marks.fillOnePage():
+	case found && m.areAmongPrint(), score < 0.85 && m.fillOnePage():
 		return localChange{found: true, onBothSides: true}
 	case !found, recoloured && score > 0.97: // no map of tones is perfect, and its errors follow the picture's own outlines
 		return localChange{}
-	case owner == Neither && recoloured && marks.share < 0.004: // specks of noise
+	case owner == Neither && recoloured && m.share < 0.004: // specks of noise
 		return localChange{}
 	default:
-		return localChange{found: true, kind: marks.kind(owner), side: owner, onBothSides: owner == Neither}
+		return localChange{found: true, kind: m.kind(owner), side: owner, onBothSides: owner == Neither}
 	}
 }
 

@@ -65,6 +65,9 @@ func newOverlay(parent, child view) *overlay {
 	return o
 }
 
+// placeOf returns the column and row of a cell.
+func (o *overlay) placeOf(cell int) image.Point { return image.Pt(cell%o.columns, cell/o.columns) }
+
 func (o *overlay) spreadContrast() {
 	rows := len(o.cells) / o.columns
 	for i := range o.cells {

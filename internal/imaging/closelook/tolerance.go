@@ -17,6 +17,8 @@ type mismatch struct {
 
 	// The worst place, at the smaller picture's size.
 	a, b tile
+
+	regions []picture.Region // if it is local
 }
 
 // check judges an overlay by its worst cell. It returns nil if all is explained.
@@ -27,7 +29,8 @@ func (o *overlay) check() *mismatch {
 		quiet[c] = min(o.quietTolerance(c), tolerance[c])
 	}
 	var m mismatch
-	worst, worstExcess, failed := 0, float32(0), 0
+	failed := cellSet{}
+	worst, worstExcess := 0, float32(0)
 	for i := range o.cells {
 		excess := float32(0)
 		cell := &o.cells[i]
@@ -44,7 +47,7 @@ func (o *overlay) check() *mismatch {
 			}
 		}
 		if excess > 1 {
-			failed++
+			failed[o.placeOf(i)] = true
 			m.transparency = m.transparency || o.cells[i].peak[opacity] > tolerance[opacity]
 		}
 		if excess > worstExcess {
@@ -53,16 +56,21 @@ func (o *overlay) check() *mismatch {
 	}
 	m.recoloured = o.isRecoloured()
 	patch, hasPatch := o.shiftedPatch()
-	if failed == 0 && !m.recoloured && !hasPatch {
+	if len(failed) == 0 && !m.recoloured && !hasPatch {
 		return nil
 	}
-	if failed == 0 {
+	if len(failed) == 0 {
 		worst = patch
+		failed[o.placeOf(patch)] = true
+		failed[o.placeOf(patch).Sub(image.Pt(1, 1))] = true
 	}
 	const reach = 6 * cellSide
-	centre := image.Pt(worst%o.columns, worst/o.columns).Mul(cellSide)
+	centre := o.placeOf(worst).Mul(cellSide)
 	m.a, m.b = o.tiles(image.Rectangle{Min: centre, Max: centre}.Inset(-reach).Intersect(image.Rectangle{Max: o.child.size()}))
-	m.widespread = failed > 20 && failed > o.busyCells()/5
+	m.widespread = len(failed) > 20 && len(failed) > o.busyCells()/5
+	if m.isLocal() {
+		m.regions = failed.regions(o.child.size())
+	}
 	if ratio := o.spectrum.detailRatio(); ratio < ruinedDetail {
 		m.richer = A
 	} else if 1/ratio < ruinedDetail {
