@@ -51,6 +51,14 @@ var Names = [Count]string{
 	"zernike_11", "zernike_20", "zernike_22", "zernike_31", "zernike_33", "zernike_40", "zernike_42", "zernike_44",
 }
 
+// Meanings says in everyday words what each probe measures.
+var Meanings = [Count]string{
+	"evenness", "contrast", "brightness", "smoothness",
+	"blueness", "redness", "variety of blue", "variety of red",
+	"amount of edges", "direction of edges",
+	"shading", "spots", "ridges", "fine shading", "three-way pattern", "rings", "fine ridges", "four-way pattern",
+}
+
 // Grid is a picture's blocks, row by row. It has at least one.
 type Grid struct {
 	Columns, Rows int

@@ -130,8 +130,11 @@ func (m *Method) Load(stored []byte) method.Signature { return m.load(stored) }
 
 // Explain implements method.Signature.
 func (s *signature) Explain(other method.Signature) method.Explanation {
-	return method.Explanation{Summary: fmt.Sprintf("The cosine of the two vectors is %.3f; that of unrelated pictures is about %.2f.",
-		s.cosine(other.(*signature)), s.method.space.Unrelated)}
+	return method.Explanation{
+		Plain: fmt.Sprintf("To this method's model, the two are %s.", method.InWords(s.Compare(other).Value)),
+		Summary: fmt.Sprintf("The cosine of the two vectors is %.3f; that of unrelated pictures is about %.2f.",
+			s.cosine(other.(*signature)), s.method.space.Unrelated),
+	}
 }
 
 type description struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nearset-search/nearset/internal/method"
+	"github.com/nearset-search/nearset/internal/method/blockfeature"
 )
 
 // description is a picture's flow graph. Nodes are numbered from 0 in each layer,
@@ -67,7 +68,9 @@ func (s *signature) Describe() method.Description {
 // Explain implements method.Signature.
 func (s *signature) Explain(other method.Signature) method.Explanation {
 	t := other.(*signature)
-	var e method.Explanation
+	e := method.Explanation{Plain: fmt.Sprintf(
+		"Small patches of both pictures were sorted by colour and texture, and the two mixtures overlap by %.0f%%.",
+		100*overlap(&s.graph, &t.graph, 0, s.layers-1))}
 	shared := 0
 	for b := range s.branches {
 		if s.flow(b)+t.flow(b) == 0 {
@@ -89,7 +92,7 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 		shared, len(e.FlowGraph))
 	for layer := range s.layers - 1 {
 		e.Parts = append(e.Parts, method.Part{
-			Name:  s.probe(layer) + " to " + s.probe(layer+1),
+			Name:  s.meaning(layer) + " with " + s.meaning(layer+1),
 			Score: float32(overlap(&s.graph, &t.graph, layer, layer+1)),
 		})
 	}
@@ -103,6 +106,10 @@ func (s *signature) closestPaths(t *signature) string {
 	}
 	return fmt.Sprintf("The weakest paths are closest from bin %d of %s to bin %d of %s, with strengths %.3g and %.3g.",
 		at/s.bins, s.probe(0), at%s.bins, s.probe(s.layers-1), s.weakest[at], t.weakest[at])
+}
+
+func (s *signature) meaning(layer int) string {
+	return blockfeature.Meanings[s.method.layers[layer].index]
 }
 
 func (s *signature) probe(layer int) string { return s.method.layers[layer].Probe }

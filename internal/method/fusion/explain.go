@@ -1,10 +1,6 @@
 package fusion
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/nearset-search/nearset/internal/method"
@@ -43,8 +39,8 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 		}
 	}
 	e.Parts = append(e.Parts, method.Part{Name: "shape", Score: float32(chance(outlineCosine(s.stored, o.stored)))})
-	best := slices.MaxFunc(e.Parts, func(p, q method.Part) int { return cmp.Compare(p.Score, q.Score) })
-	e.Summary = fmt.Sprintf("Set against the rest of the collection, these two pictures come closest in %s.", best.Name)
+	e.Plain = method.PartsInWords(s.Compare(o).Value, e.Parts)
+	e.Summary = "The pictures were placed along axes that were learnt from the collection, and their outlines compared."
 	return e
 }
 

@@ -67,7 +67,7 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 			continue
 		}
 		matches := s.pairUp(layers[0], layers[1])
-		overlay := method.Overlay{Name: fmt.Sprint("layer ", depth+1)}
+		overlay := method.Overlay{Name: fmt.Sprint("areas, at level of detail ", depth+1)}
 		for own, layer := range layers {
 			overlay.Grids[own] = gridOf(layer, matches[own][:])
 			counts[own] += len(layer)
@@ -89,6 +89,8 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 	}
 	granules := float32(max(counts[0]+counts[1], 1))
 	e.Parts = []method.Part{{Name: names[0], Score: members / granules}, {Name: names[1], Score: looks / granules}}
+	e.Plain = fmt.Sprintf("Each picture was split into areas of like tone, and these agree %.0f%% in %s and %.0f%% in %s.",
+		100*e.Parts[0].Score, names[0], 100*e.Parts[1].Score, names[1])
 	e.Summary = fmt.Sprintf("The pictures' %d and %d granules were matched, layer by layer, on tone, %s and %s.",
 		counts[0], counts[1], names[0], names[1])
 	return e

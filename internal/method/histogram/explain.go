@@ -33,9 +33,11 @@ func describe(h *histogram) description {
 }
 
 func explain(a, b *histogram) method.Explanation {
-	e := method.Explanation{Summary: fmt.Sprintf(
-		"%.0f%% of either picture's pixels can be paired with a pixel of the same colour in the other.",
-		100*intersection{}.score(a, b))}
+	shared := intersection{}.score(a, b)
+	e := method.Explanation{
+		Plain:   fmt.Sprintf("%.0f%% of either picture's pixels can be paired with a pixel of the same colour in the other.", 100*shared),
+		Summary: fmt.Sprintf("The intersection of the two histograms of %d bins is %.3f.", bins, shared),
+	}
 	used := heaviestFirst(func(bin int) int { return max(a.mass(bin), b.mass(bin)) })
 	for _, bin := range used[:min(len(used), explainedColours)] {
 		e.Histograms = append(e.Histograms, method.ColourShare{

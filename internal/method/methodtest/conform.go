@@ -101,8 +101,8 @@ func checkPairs(t *testing.T, signatures []method.Signature) {
 }
 
 func checkExplanation(e method.Explanation) error {
-	if e.Summary == "" {
-		return errors.New("there is no summary")
+	if e.Plain == "" || e.Summary == "" {
+		return errors.New("it lacks its plain sentence or its summary")
 	}
 	for _, part := range e.Parts {
 		if outOfRange(part.Score) {

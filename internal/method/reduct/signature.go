@@ -63,6 +63,7 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 		copy(b, o.values[from:to])
 		explanation.Parts = append(explanation.Parts, method.Part{Name: f.name, Score: likeness(vector.Dot(a, b), energy(a)+energy(b))})
 	}
+	explanation.Plain = method.PartsInWords(s.Compare(o).Value, explanation.Parts)
 	return explanation
 }
 

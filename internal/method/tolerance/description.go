@@ -65,7 +65,7 @@ func newDescription(name string, terms ...func(x float64) float64) *description 
 
 // crispDescription leaves each probe's value as it is.
 func crispDescription() *description {
-	return newDescription("tolerance classes", func(x float64) float64 { return x })
+	return newDescription("matching patches", func(x float64) float64 { return x })
 }
 
 func (d *description) dimensions() int { return blockfeature.Count * d.terms }

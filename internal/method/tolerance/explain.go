@@ -18,6 +18,8 @@ func (s *signature) Explain(other method.Signature) method.Explanation {
 		explanation.Overlays = append(explanation.Overlays, overlay)
 	}
 	first, second := explanation.Overlays[0].Grids[0].Shared, explanation.Overlays[0].Grids[1].Shared
+	explanation.Plain = fmt.Sprintf("%d%% of the first picture has a patch of much the same colour and texture somewhere in the second.",
+		100*countShared(first)/max(len(first), 1))
 	explanation.Summary = fmt.Sprintf("%d of the first image's %d blocks share a tolerance class with %d of the second's %d.",
 		countShared(first), len(first), countShared(second), len(second))
 	return explanation

@@ -38,7 +38,7 @@ var BFNM = method.Definition{
 	PairCost: 80 * time.Microsecond,
 	Params:   fuzzyParams,
 	New: func(params method.Params, _ []byte) (method.Method, error) {
-		description := fuzzyDescription("fuzzy classes", betaOf(params).membership)
+		description := fuzzyDescription("matching patches", betaOf(params).membership)
 		return newComparer(params, params.Number("ramp"), ofShares(shareRatio), description), nil
 	},
 }
@@ -63,7 +63,7 @@ func intervalType2(name, scoredBy string, score func(a, b float64) float64) meth
 		New: func(params method.Params, _ []byte) (method.Method, error) {
 			shape := betaOf(params)
 			shape.uncertainty = params.Number("uncertainty")
-			upper, lower := fuzzyDescription("upper classes", shape.upper), fuzzyDescription("lower classes", shape.lower)
+			upper, lower := fuzzyDescription("matching patches, by the upper grades", shape.upper), fuzzyDescription("matching patches, by the lower grades", shape.lower)
 			return newComparer(params, params.Number("ramp"), ofShares(score), upper, lower), nil
 		},
 	}

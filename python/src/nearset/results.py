@@ -256,8 +256,10 @@ class ExplainedMatch(Struct, kw_only=True):
     """Of the pair alone. A search may re-rank it in the light of its neighbours."""
     exact: bool
     """False if the method ran out of its work budget."""
+    plain: str
+    """One sentence on this pair, in everyday words."""
     summary: str
-    """One sentence on what the method compared."""
+    """One sentence on what the method compared, in its own terms."""
     flow_graph: list[Branch] = []
     """The branches of the two flow graphs."""
     histograms: list[ColourShare] = []
