@@ -45,6 +45,12 @@ func (s Source) read(ctx context.Context, key string) ([]byte, storage.Object, e
 	}
 }
 
+// Refuses reports whether an object is there, but may not be read now. It asks for one byte.
+func (s Source) Refuses(ctx context.Context, key string) bool {
+	_, err := storage.ReadRange(ctx, s.bucket, key, 0, 1)
+	return isRefusal(err)
+}
+
 func isRefusal(err error) bool {
 	return errors.Is(err, storage.ErrDenied) || errors.Is(err, storage.ErrRefused)
 }

@@ -36,16 +36,16 @@ func (s Source) Fetch(ctx context.Context, listed Object, use func(ctx context.C
 }
 
 // Load fetches and decodes an object. scales says which pictures are wanted of the
-// object as it turns out to be.
-func (s Source) Load(ctx context.Context, listed Object, scales func(now Object) []picture.Scale) (image *Image, now Object, err error) {
-	if image, ok := s.sampledImage(listed, scales(listed)); ok {
+// file, which is nil while it has not been fetched.
+func (s Source) Load(ctx context.Context, listed Object, scales func(file []byte) []picture.Scale) (image *Image, now Object, err error) {
+	if image, ok := s.sampledImage(listed, scales(nil)); ok {
 		s.loader.sampled.Remove(s.sampleKey(listed))
 		return image, listed, nil
 	}
 	now = listed
 	err = s.Fetch(ctx, listed, func(ctx context.Context, data []byte, fetched Object) (err error) {
 		now = fetched
-		image, err = s.loader.Decode(ctx, data, nil, scales(now))
+		image, err = s.loader.Decode(ctx, data, nil, scales(data))
 		return err
 	})
 	return image, now, err
@@ -53,7 +53,7 @@ func (s Source) Load(ctx context.Context, listed Object, scales func(now Object)
 
 // Sample is Load that leaves the image at hand for the next Sample or Load.
 func (s Source) Sample(ctx context.Context, listed Object, scales []picture.Scale) (*Image, error) {
-	image, now, err := s.Load(ctx, listed, func(Object) []picture.Scale { return scales })
+	image, now, err := s.Load(ctx, listed, func([]byte) []picture.Scale { return scales })
 	if err == nil {
 		s.loader.sampled.Put(s.sampleKey(now), image)
 	}

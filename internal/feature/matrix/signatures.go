@@ -134,7 +134,7 @@ func (e *Engine) sign(ctx context.Context, input signing) ([]byte, error) {
 
 func (e *Engine) signFile(ctx context.Context, files source.Source, entry index.Entry, chosen measure.Measure) ([]byte, error) {
 	scale := chosen.Scale()
-	image, _, err := files.Load(ctx, source.Object{Key: entry.Key, Version: entry.Version, Size: entry.Size}, func(source.Object) []picture.Scale { return []picture.Scale{scale} })
+	image, _, err := files.Load(ctx, source.Object{Key: entry.Key, Version: entry.Version, Size: entry.Size}, func([]byte) []picture.Scale { return []picture.Scale{scale} })
 	if err != nil {
 		return nil, err
 	}

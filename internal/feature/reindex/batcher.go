@@ -34,7 +34,7 @@ type batcher struct {
 }
 
 func (b *batcher) add(ctx context.Context, listed change) error {
-	next := item{Object: listed.Object, ID: b.nextID, Same: listed.same, Misnamed: listed.misnamed}
+	next := item{Object: listed.Object, ID: b.nextID, Same: listed.same, Presumed: listed.presumed, Misnamed: listed.misnamed}
 	b.nextID++
 	if listed.before.State != index.Removed {
 		next.Before = b.refer(listed.before.at)

@@ -3,6 +3,7 @@ package reindex
 import (
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"math"
 	"slices"
 
@@ -21,13 +22,13 @@ type countedImage struct {
 	id     index.ID // of its oldest copy
 }
 
-func takeCensus(cursor *index.Cursor) (*census, error) {
+func takeCensus(entries iter.Seq2[stored, error]) (*census, error) {
 	c := &census{}
-	for err := range cursor.From("") {
+	for entry, err := range entries {
 		if err != nil {
 			return nil, err
 		}
-		if entry := cursor.Entry(); entry.State == index.Image {
+		if entry.State == index.Image {
 			c.images = append(c.images, countedImage{digest: binary.BigEndian.Uint64(entry.Digest[:]), id: entry.ID})
 		}
 		if len(c.images) > 2*censusSize {

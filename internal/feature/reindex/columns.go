@@ -42,6 +42,11 @@ func (j *job) columns(ctx context.Context, base index.Manifest) (columns []index
 		}
 		columns = append(columns, column)
 	}
+	if j.unaskedFit {
+		if err := j.checkReadable(ctx, base); err != nil {
+			return nil, nil, err
+		}
+	}
 	if len(unfitted) > 0 {
 		err = j.fitModels(ctx, base, columns, unfitted)
 	}

@@ -85,7 +85,7 @@ func (u *update) agedColumns(ctx context.Context, next index.Manifest) ([]index.
 		if isNew || model.Changes > model.FittedOn/censusInterval {
 			if taken == nil {
 				var err error
-				if taken, err = takeCensus(u.job.writer.Cursor(ctx, next.Layers)); err != nil {
+				if taken, err = takeCensus(u.job.entries(ctx, next.Layers)); err != nil {
 					return nil, err
 				}
 			}

@@ -16,7 +16,7 @@ import (
 func entryOf(object source.Object) index.Entry {
 	return index.Entry{
 		Key: object.Key, Version: object.Version, Size: object.Size, Modified: object.Modified,
-		Fingerprint: xxhash.Sum64String(object.Content), Access: object.Access,
+		Fingerprint: xxhash.Sum64String(object.Content),
 	}
 }
 
@@ -24,11 +24,6 @@ func entryOf(object source.Object) index.Entry {
 // content. It proves nothing: an edit in place may have restored the modification time.
 func seemsSame(entry index.Entry, object source.Object) bool {
 	return entry.Size == object.Size && (entry.Fingerprint == 0 || entry.Fingerprint == entryOf(object).Fingerprint)
-}
-
-// onlyAccessChanged reports whether new permissions account for a file's new version.
-func onlyAccessChanged(entry index.Entry, object source.Object) bool {
-	return entry.Fingerprint != 0 && entry.Access != object.Access && seemsSame(entry, object)
 }
 
 // copiedWithItsTime reports whether a file of a source that has moved to another disk is an
@@ -55,12 +50,11 @@ func (u *update) mayHaveMoved(ctx context.Context, size int64) (bool, error) {
 	}
 	if u.sizes == nil {
 		u.sizes = make(sizeFilter, sizeFilterBits/64)
-		cursor := u.job.writer.Cursor(ctx, u.base.Layers)
-		for err := range cursor.From("") {
+		for entry, err := range u.job.entries(ctx, u.base.Layers) {
 			if err != nil {
 				return false, err
 			}
-			word, bit := u.sizes.place(cursor.Entry().Size)
+			word, bit := u.sizes.place(entry.Size)
 			u.sizes[word] |= bit
 		}
 	}
@@ -69,7 +63,7 @@ func (u *update) mayHaveMoved(ctx context.Context, size int64) (bool, error) {
 }
 
 // findMoves pairs the held objects with the entries that are gone, each at most once: first by
-// what the listing proves, and then by reading those that still have a partner of their size.
+// their versions, then by their inodes, and then by reading those that still have a partner of their size.
 func (u *update) findMoves(ctx context.Context) error {
 	if len(u.gone) == 0 {
 		return nil
@@ -80,29 +74,35 @@ func (u *update) findMoves(ctx context.Context) error {
 		fingerprint uint64
 	}
 	const hashLength = 32 // a shorter ETag may be a time or a counter, which other keys have too
-	pairMoves(u,
+	pairMoves(u, contentProven,
 		func(old *stored) stamp { return stamp{size: old.Size, version: old.Version} },
 		func(c *change) stamp { return stamp{size: c.Size, version: c.Version} },
 		func(_ *stored, c *change) bool { return u.job.source.IsFolder() || len(c.Version) >= hashLength })
-	pairMoves(u,
+	pairMoves(u, contentUnproven,
 		func(old *stored) stamp { return stamp{size: old.Size, fingerprint: old.Fingerprint} },
 		func(c *change) stamp { return stamp{size: c.Size, fingerprint: entryOf(c.Object).Fingerprint} },
-		func(old *stored, c *change) bool { return onlyAccessChanged(old.Entry, c.Object) })
+		func(*stored, *change) bool { return u.job.source.IsFolder() })
 
 	digests, err := u.readDigests(ctx)
 	if err != nil || len(digests) == 0 {
 		return err
 	}
-	pairMoves(u,
+	pairMoves(u, contentProven,
 		func(old *stored) index.Digest { return old.Digest },
 		func(c *change) index.Digest { return digests[c] },
 		func(old *stored, c *change) bool { return old.State == index.Image && digests[c] != c.before.Digest })
 	return nil
 }
 
+// Whether a trait that an entry and an object share proves that they have the same content.
+const (
+	contentProven   = true
+	contentUnproven = false
+)
+
 // pairMoves pairs entries and objects that have the same trait, if it is enough. Of several
 // identical files, it pairs those of one name first, so that each keeps its own attributes.
-func pairMoves[Trait comparable](u *update, ofOld func(*stored) Trait, ofNew func(*change) Trait, enough func(*stored, *change) bool) {
+func pairMoves[Trait comparable](u *update, proven bool, ofOld func(*stored) Trait, ofNew func(*change) Trait, enough func(*stored, *change) bool) {
 	type namedTrait struct {
 		trait Trait
 		name  string
@@ -119,7 +119,7 @@ func pairMoves[Trait comparable](u *update, ofOld func(*stored) Trait, ofNew fun
 			trait := namedTrait{ofNew(c), nameOf(c.Key)}
 			if olds := unpaired[trait]; len(olds) > 0 && c.mayBeMove() && enough(olds[0], c) {
 				c.movedFrom = olds[0]
-				c.same = true
+				c.same = proven
 				olds[0].moved = true
 				unpaired[trait] = olds[1:]
 			}
@@ -127,7 +127,10 @@ func pairMoves[Trait comparable](u *update, ofOld func(*stored) Trait, ofNew fun
 	}
 }
 
-func (c *change) mayBeMove() bool { return !c.same && !c.misnamed && c.Version != "" }
+func (c *change) mayBeMove() bool {
+	inPlace := c.same || c.before.isSettled() && c.before.Fingerprint == entryOf(c.Object).Fingerprint
+	return !inPlace && c.movedFrom == nil && !c.misnamed && c.Version != ""
+}
 
 const digestPart runner.PartType[digestInput, []index.Digest] = "nearset:index:digest"
 

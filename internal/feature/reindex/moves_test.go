@@ -120,18 +120,19 @@ func TestMovedFilesKeepWhatTheyHad(t *testing.T) {
 
 	// Neither of these has the content that it had, though its size, time and inode are the same.
 	overwrite(t, at("e.jpg"))
+	harness.Check(t, os.Chmod(at("e.jpg"), 0o600))
 	overwrite(t, at("f.jpg"))
 	harness.Check(t, os.Rename(at("f.jpg"), at("g.jpg")))
-	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 2, 4, 1, 1)
+	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 2, 4, 0, 1)
 	got := images(t, s)
-	if e, g := got["e.jpg"], got["g.jpg"]; e != (image{e.id, "attributes of e.jpg", ""}) || g != (image{id: g.id}) || e.id <= want["renamed.jpg"].id+6 {
+	if e, g := got["e.jpg"], got["g.jpg"]; e != (image{e.id, "attributes of e.jpg", ""}) || g != (image{g.id, "attributes of f.jpg", ""}) || e.id <= want["renamed.jpg"].id+6 {
 		t.Fatalf("changed files have %+v and %+v", e, g)
 	}
 
 	s.Index(t, "c", tasks.IndexRequest{Full: true})
 	wantImages(t, s, got)
 
-	// A copy that keeps the times is a moved source. That the last file's change goes unseen shows that none was read.
+	// A copy that keeps the times is a moved source. That the last file's change waits for the next job shows that none was read.
 	elsewhere := harness.Pictures(t, 0)
 	harness.Check(t, os.CopyFS(elsewhere, os.DirFS(folder)))
 	for key := range got {
@@ -140,6 +141,10 @@ func TestMovedFilesKeepWhatTheyHad(t *testing.T) {
 	overwrite(t, filepath.Join(elsewhere, "g.jpg"))
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Source: elsewhere}), 0, 6, 0, 1)
 	wantImages(t, s, got)
+	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 1, 5, 0, 1)
+	if result := s.Index(t, "c", tasks.IndexRequest{}); result.Generation != s.Index(t, "c", tasks.IndexRequest{}).Generation {
+		t.Error("files that have been read are still in doubt")
+	}
 }
 
 func TestWhatUsersGaveSurvivesTheLossOfAnyObject(t *testing.T) {
@@ -207,7 +212,7 @@ func TestAnAddedColumnLeavesTheOthersAlone(t *testing.T) {
 }
 
 func TestArchivedImagesStaySearchable(t *testing.T) {
-	fitsOften(t)
+	testenv.Long(t)
 	server := testenv.MinIO(t)
 	photos, proxy := server.Bucket(t, "photos"), server.Proxy(t)
 	proxy.Setenv(t)
@@ -222,7 +227,9 @@ func TestArchivedImagesStaySearchable(t *testing.T) {
 		if r.Method != http.MethodGet || !strings.HasSuffix(r.URL.Path, ".jpg") {
 			return testenv.Pass
 		}
-		downloads.Add(1)
+		if r.Header.Get("Range") == "" {
+			downloads.Add(1)
+		}
 		if archived.Load() && strings.Contains(r.URL.Path, "/old/") {
 			return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 				w.Header().Set("Content-Type", "application/xml")
@@ -239,7 +246,11 @@ func TestArchivedImagesStaySearchable(t *testing.T) {
 
 	archived.Store(true)
 	put("new", 8, 30)
+	downloads.Store(0)
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 22, 8, 0, 0)
+	if downloads.Load() != 22 {
+		t.Errorf("22 new images, and a refit that was given up, cost %d downloads", downloads.Load())
+	}
 	added := s.Index(t, "c", tasks.IndexRequest{Methods: cch})
 	byDefault, byAdded := ranking(t, s, "c", "fusion"), ranking(t, s, "c", "cch")
 	if added.Unread != 5 || len(byDefault) != 30 || byDefault[0].Key != "old/1.jpg" || len(byAdded) != 25 {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -30,6 +31,7 @@ func Register(rt *runner.Runtime, resources *process.Resources) Updater {
 	runner.HandlePart(rt, fitPart, handlers.fit)
 	runner.HandlePart(rt, signPart, handlers.sign)
 	runner.HandlePart(rt, digestPart, handlers.digest)
+	runner.HandlePart(rt, readablePart, handlers.readable)
 	runner.HandlePart(rt, mergePart, handlers.merge)
 	runner.HandlePart(rt, postingsPart, handlers.postings)
 	return func(ctx context.Context, run *runner.Run, collection string) error {
@@ -214,4 +216,20 @@ func (j *job) collectGarbage(ctx context.Context, erased bool) {
 
 func (j *job) group(ctx context.Context) (*runner.Group, error) {
 	return j.run.Group(ctx, j.writer.Receipts())
+}
+
+// entries yields the newest entry of each key of some layers, in order.
+func (j *job) entries(ctx context.Context, layers []index.Layer) iter.Seq2[stored, error] {
+	return func(yield func(stored, error) bool) {
+		cursor := j.writer.Cursor(ctx, layers)
+		for err := range cursor.From("") {
+			if err != nil {
+				yield(stored{}, err)
+				return
+			}
+			if !yield(storedAtCursor(cursor), nil) {
+				return
+			}
+		}
+	}
 }

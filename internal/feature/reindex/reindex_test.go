@@ -22,11 +22,6 @@ import (
 
 var cch = []string{"cch"}
 
-// fitsOften marks a test that the race detector would slow to minutes.
-func fitsOften(t *testing.T) {
-	testenv.Long(t)
-}
-
 func wantCounts(t *testing.T, got tasks.IndexResult, indexed, unchanged, removed, skipped int) {
 	t.Helper()
 	if got.Indexed != indexed || got.Unchanged != unchanged || got.Removed != removed || got.Skipped != skipped {
@@ -118,7 +113,7 @@ func TestKeysLimitTheWork(t *testing.T) {
 }
 
 func TestMethodsComeAndGo(t *testing.T) {
-	fitsOften(t)
+	testenv.Long(t)
 	s, folder := harness.Start(t), harness.Pictures(t, 40)
 	s.Index(t, "c", tasks.IndexRequest{Source: folder})
 	before := ranking(t, s, "c", "fusion")
@@ -137,7 +132,7 @@ func TestMethodsComeAndGo(t *testing.T) {
 }
 
 func TestEveryMethodWorksOnTinyCollections(t *testing.T) {
-	fitsOften(t)
+	testenv.Long(t)
 	s := harness.Start(t)
 	for name, count := range map[string]int{"empty": 0, "one": 1, "five": 5} {
 		wantCounts(t, s.Index(t, name, tasks.IndexRequest{Source: harness.Pictures(t, count), Methods: []string{"all"}}), count, 0, 0, 0)
@@ -153,7 +148,7 @@ func TestEveryMethodWorksOnTinyCollections(t *testing.T) {
 }
 
 func TestAModelIsRefittedWhenOutgrown(t *testing.T) {
-	fitsOften(t)
+	testenv.Long(t)
 	s, folder := harness.Start(t), harness.Pictures(t, 30)
 	s.Index(t, "c", tasks.IndexRequest{Source: folder})
 	for i, want := range [][]string{nil, nil, {"fusion"}} {
@@ -214,7 +209,7 @@ func TestAnotherSourceNeedsFull(t *testing.T) {
 }
 
 func TestEveryDamagedObjectIsNamedAndRepaired(t *testing.T) {
-	fitsOften(t)
+	testenv.Long(t)
 	s, folder := harness.Start(t), harness.Pictures(t, 6)
 	s.Index(t, "sound", tasks.IndexRequest{Source: folder})
 	for victim := 0; ; victim++ {

@@ -93,12 +93,10 @@ func (j *job) offerListed(ctx context.Context, samplers []*sampler) error {
 
 // offerIndexed offers the images of a generation that is up to date.
 func (j *job) offerIndexed(ctx context.Context, base index.Manifest, samplers []*sampler) error {
-	cursor := j.writer.Cursor(ctx, base.Layers)
-	for err := range cursor.From("") {
+	for entry, err := range j.entries(ctx, base.Layers) {
 		if err != nil {
 			return err
 		}
-		entry := cursor.Entry()
 		if entry.State != index.Image {
 			continue
 		}

@@ -43,6 +43,9 @@ type item struct {
 	// Same says that the listed version is known to have the content of that earlier row.
 	Same bool `json:"same,omitempty"`
 
+	// Presumed says that only its size and time speak for that, so the next job is to read it.
+	Presumed bool `json:"presumed,omitempty"`
+
 	// Misnamed says that Key stands for one that is not text, and cannot be fetched.
 	Misnamed bool `json:"misnamed,omitempty"`
 }

@@ -74,6 +74,7 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 	if listed.MovedFrom != nil {
 		reused = moved
 	}
+	earlier.Presumed = earlier.Presumed || listed.Presumed
 	switch {
 	case listed.Misnamed:
 		listed.Size = 0 // so that it is never taken for a file that was moved
@@ -84,8 +85,8 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 		return carried(earlier, listed.Object, listed.ID), reused, nil
 	}
 
-	image, now, err := s.images.Load(ctx, listed.Object, func(now source.Object) []picture.Scale {
-		return s.scales(earlier, listed.Same && now.Version == listed.Version)
+	image, now, err := s.images.Load(ctx, listed.Object, func(file []byte) []picture.Scale {
+		return s.scales(earlier, isFileOf(earlier.Entry, file))
 	})
 	if now.Version == listed.Version {
 		now.Modified = listed.Modified // a listing and a download round it differently
@@ -104,7 +105,7 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 		return s.keepUnread(carried(earlier, listed.Object, listed.ID))
 	case isUnusable && earlier.State == index.Image && unusable.Denied && seemsSame(earlier.Entry, listed.Object):
 		row = carried(earlier, listed.Object, listed.ID)
-		row.Version, row.Access = earlier.Version, earlier.Access // so that the next job looks again
+		row.Version = earlier.Version // so that the next job looks again
 		return s.keepUnread(row)
 	case isUnusable:
 		return s.skip(now, earlier, unusable)
@@ -115,12 +116,16 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 	}
 }
 
+func isFileOf(entry index.Entry, file []byte) bool {
+	return entry.State == index.Image && entry.Size == int64(len(file)) && entry.Digest == index.DigestOf(file)
+}
+
 // carried is an earlier row, for the object that has its content now.
 func carried(earlier index.Row, object source.Object, id index.ID) index.Row {
 	row := index.Row{Entry: entryOf(object), Signatures: slices.Clone(earlier.Signatures)}
 	row.State, row.Reason = earlier.State, earlier.Reason
 	row.Width, row.Height, row.Digest = earlier.Width, earlier.Height, earlier.Digest
-	row.Presumed = earlier.Presumed || object.Version != earlier.Version
+	row.Presumed = earlier.Presumed
 	if object.Content == "" { // it was not listed
 		row.Fingerprint = earlier.Fingerprint
 	}
@@ -222,9 +227,6 @@ func (s signer) signImage(ctx context.Context, image *source.Image, object sourc
 		for c, m := range s.makers {
 			if m.make == nil || (!again && !s.lacks(known, c)) {
 				continue
-			}
-			if m.scale != (picture.Scale{}) && image.Pictures[m.scale] == nil {
-				return nil, &source.Unusable{Passing: true, Reason: "its content has changed, and its version has not; reindex with --full"}
 			}
 			if values[c], err = m.make(ctx, image); err != nil {
 				return nil, err

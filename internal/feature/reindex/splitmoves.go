@@ -103,24 +103,27 @@ func (u *update) findSplitMoves(ctx context.Context) (moves []splitMove, _ error
 		if !slices.ContainsFunc(slices.Concat(layers...), func(s index.Segment) bool { return s.Removals > 0 && len(s.Columns) > 0 }) {
 			continue
 		}
-		err := u.eachEntry(ctx, layers, func(entry stored) {
+		for entry, err := range u.job.entries(ctx, layers) {
+			if err != nil {
+				return nil, err
+			}
 			if entry.HoldsGiven() {
 				removals[entry.Digest] = append(removals[entry.Digest], &entry)
 			}
-		})
-		if err != nil {
-			return nil, err
 		}
 	}
 	if len(removals) == 0 {
 		return nil, nil
 	}
 	var images []*stored
-	err := u.eachEntry(ctx, slices.Concat(u.base.Layers, u.fresh), func(entry stored) {
+	for entry, err := range u.job.entries(ctx, slices.Concat(u.base.Layers, u.fresh)) {
+		if err != nil {
+			return nil, err
+		}
 		if entry.State == index.Image && removals[entry.Digest] != nil {
 			images = append(images, &entry)
 		}
-	})
+	}
 	for _, byName := range []bool{true, false} {
 		for _, image := range images {
 			at := slices.IndexFunc(removals[image.Digest], func(removal *stored) bool {
@@ -133,7 +136,7 @@ func (u *update) findSplitMoves(ctx context.Context) (moves []splitMove, _ error
 			}
 		}
 	}
-	return moves, err
+	return moves, nil
 }
 
 // isSplitMove tells a move from the removal of one of two copies that stood side by side.
@@ -144,15 +147,4 @@ func (u *update) isSplitMove(removal, image *stored) bool {
 	goesNow := removal.Modified.Equal(u.job.run.Created)
 	indexedLater := image.ID.Generation() > removal.ID.Generation()
 	return goesNow && indexedLater && removal.Modified.Sub(image.Modified) < index.MoveTime
-}
-
-func (u *update) eachEntry(ctx context.Context, layers []index.Layer, visit func(stored)) error {
-	cursor := u.job.writer.Cursor(ctx, layers)
-	for err := range cursor.From("") {
-		if err != nil {
-			return err
-		}
-		visit(storedAtCursor(cursor))
-	}
-	return nil
 }

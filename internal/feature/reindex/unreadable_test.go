@@ -37,3 +37,16 @@ func TestAnUnreadableSubfolderKeepsItsImages(t *testing.T) {
 		t.Errorf("once it can be read: %+v", result)
 	}
 }
+
+func TestAFileThatMayNoLongerBeReadStaysSearchable(t *testing.T) {
+	if testenv.RanUnprivileged(t) {
+		return
+	}
+	s := settle(t, 3)
+	harness.Check(t, os.Chmod(filepath.Join(s.folder, harness.Key(1)), 0))
+	for _, request := range []tasks.IndexRequest{{}, {Methods: []string{"tnm"}}, {Full: true}} {
+		if result := s.Index(t, "c", request); result.Removed+result.Skipped > 0 || ranking(t, s.Service, "c", "cch")[0].Key != harness.Key(1) {
+			t.Errorf("%+v gave %+v", request, result)
+		}
+	}
+}

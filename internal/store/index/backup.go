@@ -41,7 +41,8 @@ func (w *Writer) backUpGiven(ctx context.Context, m Manifest) error {
 			if layer[s].Backup != "" {
 				return nil
 			}
-			layer[s].Backup = fmt.Sprintf("%016x-%s", m.Generation, document.Sum([]byte(layer[s].Entries.SHA256))[:32])
+			// With the lock's name in it, no earlier writer's deletion can be meant for this one.
+			layer[s].Backup = fmt.Sprintf("%016x-%s", m.Generation, document.Sum([]byte(w.name + layer[s].Entries.SHA256))[:32])
 			return w.writeBackup(ctx, &layer[s], m.Layers[l+1:], IDs(header.Columns), encoded)
 		})
 		if err != nil {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/store/collection"
@@ -74,25 +75,32 @@ func (w *Writer) collect(ctx context.Context, spare retention, written []Ref) er
 	for _, ref := range written {
 		spent[w.key(dataFolder, ref.SHA256)] = true
 	}
+	data, err := w.list(ctx, dataFolder)
+	if err != nil {
+		return err
+	}
 	var garbage []string
-	for _, folder := range []string{dataFolder, backupFolder} {
-		objects, err := w.list(ctx, folder)
-		if err != nil {
-			return err
+	for _, object := range data {
+		key := w.key(dataFolder, checksumOf(object.Key))
+		youngOrphan := !spent[key] && w.taken.Sub(object.Modified) <= orphanGrace
+		if kept := needed[key] || spare.orphans && youngOrphan; !kept {
+			garbage = append(garbage, object.Key)
 		}
-		for _, object := range objects {
-			key := w.key(folder, object.Key)
-			youngOrphan := folder == dataFolder && !spent[key] && w.taken.Sub(object.Modified) <= orphanGrace
-			if needed[key] || (spare.orphans && youngOrphan) {
-				continue
-			}
-			garbage = append(garbage, key)
-		}
+	}
+	backups, err := w.list(ctx, backupFolder)
+	if err != nil {
+		return err
 	}
 	if err := w.deleteKeys(ctx, expiredKeys); err != nil {
 		return err
 	}
-	return w.deleteKeys(ctx, garbage)
+	var oldBackups []string
+	for _, object := range backups {
+		if key := w.key(backupFolder, object.Key); !needed[key] {
+			oldBackups = append(oldBackups, key)
+		}
+	}
+	return errors.Join(w.deleteKeys(ctx, oldBackups), w.deleteData(ctx, garbage))
 }
 
 // markObjects adds the keys of a generation's data and backups to a set.
@@ -144,35 +152,15 @@ func (w *Writer) empty(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	keys := make([]string, len(objects))
-	for i, object := range objects {
-		keys[i] = w.key(folder, object.Key)
+	var names, keys []string
+	for _, object := range objects {
+		names = append(names, object.Key)
+		keys = append(keys, w.key(folder, object.Key))
+	}
+	if folder == dataFolder {
+		return w.deleteData(ctx, names)
 	}
 	return w.deleteKeys(ctx, keys)
-}
-
-func (w *Writer) deleteKeys(ctx context.Context, keys []string) error {
-	return inParallel(ctx, len(keys), func(ctx context.Context, i int) error {
-		return w.deleteWhileLocked(ctx, keys[i])
-	})
-}
-
-// deleteWhileLocked neither sends nor retries a deletion once the lock may have lapsed:
-// another writer may need the same data again.
-func (w *Writer) deleteWhileLocked(ctx context.Context, key string) error {
-	for {
-		left := w.timeLeft()
-		if left <= 0 {
-			return errLockLost
-		}
-		locked, cancel := context.WithTimeout(ctx, left)
-		err := w.store.Delete(locked, key)
-		timedOut := locked.Err() != nil && ctx.Err() == nil
-		cancel()
-		if err == nil || !timedOut {
-			return err
-		}
-	}
 }
 
 // Destroy deletes the collection and its index, and nothing else.

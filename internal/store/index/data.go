@@ -84,20 +84,35 @@ func (r Ref) checkPages(first int64, stored []byte) (content []byte, sound bool)
 // ReadData returns the content of a data object or a *document.DamagedError, and
 // tells the next index job about the damage.
 func (x Index) ReadData(ctx context.Context, ref Ref) ([]byte, error) {
-	data, _, err := storage.ReadAll(ctx, x.store, x.key(dataFolder, ref.SHA256), ref.Size)
+	data, err := x.readStored(ctx, ref)
 	if err != nil {
-		return nil, x.readFailure(ctx, ref, err)
+		return nil, err
 	}
-	sound := int64(len(data)) == ref.Size
-	if sound && ref.Paged {
+	var sound bool
+	if ref.Paged {
 		data, sound = ref.checkPages(0, data)
-	} else if sound {
+	} else {
 		sound = document.Sum(data) == ref.SHA256
 	}
 	if !sound {
 		return nil, x.readFailure(ctx, ref, errChecksum)
 	}
 	return data, nil
+}
+
+// readStored returns a data object as it is stored, having checked only its size.
+func (x Index) readStored(ctx context.Context, ref Ref) ([]byte, error) {
+	stored, err := x.readOrSpare(ctx, ref, func(key string) ([]byte, error) {
+		data, _, err := storage.ReadAll(ctx, x.store, key, ref.Size)
+		return data, err
+	})
+	if err == nil && int64(len(stored)) != ref.Size {
+		err = errChecksum
+	}
+	if err != nil {
+		return nil, x.readFailure(ctx, ref, err)
+	}
+	return stored, nil
 }
 
 var errChecksum = errors.New("its checksum does not match")
@@ -156,7 +171,9 @@ func (x Index) fetchPages(ctx context.Context, ref Ref, offset, length int64) ([
 	if from >= to {
 		return nil, x.malformed(ref, errMalformed)
 	}
-	stored, err := storage.ReadRange(ctx, x.store, x.key(dataFolder, ref.SHA256), from, to-from)
+	stored, err := x.readOrSpare(ctx, ref, func(key string) ([]byte, error) {
+		return storage.ReadRange(ctx, x.store, key, from, to-from)
+	})
 	if err != nil {
 		return nil, x.readFailure(ctx, ref, err)
 	}

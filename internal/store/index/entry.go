@@ -50,16 +50,14 @@ type Entry struct {
 	Digest        Digest
 	Modified      time.Time // zero if it is not known
 
-	// Fingerprint and Access stand for storage.Object's Content and Access, by which a
-	// file that was moved or given other permissions is known without reading it.
+	// Fingerprint stands for storage.Object's Content, by which a renamed file is known.
 	Fingerprint uint64
-	Access      uint32
 
 	// Incomplete says that the image could not be read when a column was added.
 	Incomplete bool
 
-	// Presumed says that this Version was taken to have the Digest without being read, after
-	// a chmod or a move of the source. An edit that kept the size and time may hide behind it.
+	// Presumed says that this Version was taken to have the Digest without being read, when
+	// the source moved to another disk. The next index job reads it.
 	Presumed bool
 }
 
@@ -87,9 +85,8 @@ const (
 	atID            = 37 // where the header of format 1 ends
 	atModified      = 45
 	atFingerprint   = 53
-	atAccess        = 61
-	atFlags         = 65
-	entryHeader     = 66
+	atFlags         = 61
+	entryHeader     = 62
 )
 
 var le = binary.LittleEndian
@@ -108,7 +105,6 @@ func (e Entry) encode() []byte {
 		le.PutUint64(data[atModified:], uint64(e.Modified.UnixNano()))
 	}
 	le.PutUint64(data[atFingerprint:], e.Fingerprint)
-	le.PutUint32(data[atAccess:], e.Access)
 	if e.Incomplete {
 		data[atFlags] |= flagIncomplete
 	}
@@ -143,7 +139,6 @@ func (e encodedEntry) decode() Entry {
 		Height:      int(le.Uint32(e[atHeight:])),
 		Digest:      e.digest(),
 		Fingerprint: le.Uint64(e[atFingerprint:]),
-		Access:      le.Uint32(e[atAccess:]),
 		Incomplete:  e[atFlags]&flagIncomplete != 0,
 		Presumed:    e[atFlags]&flagPresumed != 0,
 	}

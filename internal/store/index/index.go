@@ -24,6 +24,7 @@ const (
 	backupFolder   = "given/"
 	memoFolder     = "memos/"
 	noteFolder     = "notes/"
+	deletionFolder = "deletions/"
 )
 
 const (

@@ -46,7 +46,7 @@ func (w *Writer) Publish(ctx context.Context, m Manifest) error {
 	} else if m.HiddenSince.IsZero() {
 		m.HiddenSince = m.Published
 	}
-	if err := w.checkStored(ctx, m); err != nil {
+	if err := w.secureData(ctx, m); err != nil {
 		return err
 	}
 	if err := w.renew(ctx); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -96,7 +95,7 @@ func (w *Writer) findUnsound(ctx context.Context, m Manifest, manifest storage.O
 	trustedSize := map[string]int64{}
 	for _, object := range data {
 		if object.Modified.Before(manifest.Modified) {
-			trustedSize[object.Key] = object.Size
+			trustedSize[checksumOf(object.Key)] = object.Size
 		}
 	}
 	for _, report := range reports {
@@ -118,25 +117,6 @@ func (w *Writer) findUnsound(ctx context.Context, m Manifest, manifest storage.O
 		unsound[suspects[i].SHA256] = true
 		return nil
 	})
-}
-
-// checkStored makes sure that all of a generation's data is there. A stalled
-// worker may have written a receipt after its data was collected.
-func (w *Writer) checkStored(ctx context.Context, m Manifest) error {
-	data, err := w.list(ctx, dataFolder)
-	if err != nil {
-		return err
-	}
-	sizes := make(map[string]int64, len(data))
-	for _, object := range data {
-		sizes[object.Key] = object.Size
-	}
-	for _, ref := range m.refs() {
-		if size, stored := sizes[ref.SHA256]; !stored || size != ref.Size {
-			return &document.DamagedError{Key: w.key(dataFolder, ref.SHA256), Cause: "it is missing or has the wrong size"}
-		}
-	}
-	return nil
 }
 
 // Repaired forgets the reports of damage, once a generation without it is published.
