@@ -33,15 +33,40 @@ func (r reader) command(t *testing.T, name string, args ...string) *exec.Cmd {
 }
 
 // follow runs a page's examples in one shell, with the server's address in place of the usual one.
-func (r reader) follow(t *testing.T, page, server string) {
+func (r reader) follow(t *testing.T, page, server string) (transcript string) {
 	text, err := os.ReadFile(filepath.Join("../../docs", page))
 	harness.Check(t, err)
 	var script string
 	for _, example := range shellExample.FindAllStringSubmatch(string(text), -1) {
 		script += strings.ReplaceAll(example[1], "http://127.0.0.1:8080", server)
 	}
-	if output, err := r.command(t, testenv.Program(t, "bash"), "-exc", script).CombinedOutput(); err != nil || script == "" {
+	output, err := r.command(t, testenv.Program(t, "bash"), "-exc", script).CombinedOutput()
+	if err != nil || script == "" {
 		t.Fatalf("%s: %v\n%s", page, err, output[max(0, len(output)-2000):])
+	}
+	return string(output)
+}
+
+var shownOutput = regexp.MustCompile("(?s)```text\n(.*?)```")
+
+// The examples of the third guide, cleaning.md, are run with the reference's, and by the Python package's tests.
+func TestGuidesPrintWhatTheyShow(t *testing.T) {
+	testenv.Long(t)
+	t.Parallel()
+	for page, more := range map[string]map[string]int{
+		"look-alikes.md": nil,
+		"copies.md":      {"Pictures/Downloads/dog.jpg": 2, "Pictures/Downloads/cat (1).jpg": 3, "Card/IMG_0001.jpg": 11},
+	} {
+		r := newReader(t)
+		for name, seed := range more {
+			harness.Write(t, r.home, name, harness.Picture(seed))
+		}
+		transcript := r.follow(t, page, "")
+		for _, shown := range shownOutput.FindAllStringSubmatch(string(testenv.Read(t, "../../docs", page)), -1) {
+			if !strings.Contains(transcript, shown[1]) {
+				t.Errorf("%s shows %q, and prints\n%s", page, shown[1], transcript)
+			}
+		}
 	}
 }
 
