@@ -60,3 +60,19 @@ func TestAlertsUseRealMetrics(t *testing.T) {
 		}
 	}
 }
+
+func TestEachKEDATriggerCanReachAManagedRedis(t *testing.T) {
+	scaling := read(t, "kubernetes/keda/scaling.yaml")
+	for _, setting := range []string{"enableTLS:", "databaseIndex:", "authenticationRef:"} {
+		if got, want := strings.Count(scaling, setting), strings.Count(scaling, "listName:"); got != want {
+			t.Errorf("%d of %d triggers have %s", got, want, setting)
+		}
+	}
+}
+
+func TestTheImageIsBasedOnASupportedDebian(t *testing.T) {
+	bases := regexp.MustCompile(`(?m)^FROM .*debian(\d+)`).FindAllStringSubmatch(read(t, "Dockerfile"), -1)
+	if len(bases) != 1 || bases[0][1] < "13" {
+		t.Errorf("the image is based on %q", bases)
+	}
+}

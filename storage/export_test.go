@@ -10,7 +10,7 @@ import (
 
 // WithPatience shortens how long a server may stay silent at first.
 func WithPatience(ctx context.Context, d time.Duration) context.Context {
-	return context.WithValue(ctx, patienceKey{}, d)
+	return context.WithValue(ctx, stallTimeoutKey{}, d)
 }
 
 type inProcess http.HandlerFunc

@@ -17,20 +17,20 @@ const (
 	longPause   = time.Second
 )
 
-// firstPatience is how long a server may stay silent. It doubles after each
+// firstStallTimeout is how long a server may stay silent. It doubles after each
 // stall, so that a server which is merely slow still gets to answer.
-const firstPatience = 5 * time.Second
+const firstStallTimeout = 5 * time.Second
 
-// For this many times its patience, five minutes, a call that is told to slow down only waits.
-const throttledPatiences = 60
+// For this many times its stall timeout, five minutes, a call that is told to slow down only waits.
+const throttledTimeouts = 60
 
-type patienceKey struct{}
+type stallTimeoutKey struct{}
 
-func patience(ctx context.Context) time.Duration {
-	if d, ok := ctx.Value(patienceKey{}).(time.Duration); ok {
+func stallTimeout(ctx context.Context) time.Duration {
+	if d, ok := ctx.Value(stallTimeoutKey{}).(time.Duration); ok {
 		return d
 	}
-	return firstPatience
+	return firstStallTimeout
 }
 
 // final marks an error that another attempt would only repeat.
@@ -51,9 +51,9 @@ func retry(ctx context.Context, attempt func(context.Context) error) error {
 		switch {
 		case err == nil || isFinal(err):
 			return err
-		case errors.Is(err, errSlowDown) && time.Since(began) < throttledPatiences*patience(ctx):
+		case errors.Is(err, errSlowDown) && time.Since(began) < throttledTimeouts*stallTimeout(ctx):
 		case errors.Is(err, errStalled):
-			ctx = context.WithValue(ctx, patienceKey{}, 2*patience(ctx))
+			ctx = context.WithValue(ctx, stallTimeoutKey{}, 2*stallTimeout(ctx))
 			spent += heavyCost
 		case isUnreachable(err):
 			spent += heavyCost

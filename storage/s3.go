@@ -192,22 +192,22 @@ func (b *s3Bucket) Put(ctx context.Context, key string, content io.ReadSeeker, s
 		if err := rewind(content, size); err != nil {
 			return final{err}
 		}
-		lent := &loan{content: content}
-		defer lent.end()
-		_, err := client.Client.PutObject(ctx, b.location.Bucket, b.location.prefix()+key, lent, size,
+		reader := &attemptReader{content: content}
+		defer reader.end()
+		_, err := client.Client.PutObject(ctx, b.location.Bucket, b.location.prefix()+key, reader, size,
 			minio.PutObjectOptions{DisableMultipart: size <= largestSinglePut})
 		return err
 	}))
 }
 
-// A loan lends a reader to one attempt. net/http may go on reading after a
+// An attemptReader gives one attempt the use of a reader. net/http may go on reading after a
 // request has failed, which would take bytes from the next attempt.
-type loan struct {
+type attemptReader struct {
 	mutex   sync.Mutex
 	content io.Reader
 }
 
-func (l *loan) Read(p []byte) (int, error) {
+func (l *attemptReader) Read(p []byte) (int, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.content == nil {
@@ -216,7 +216,7 @@ func (l *loan) Read(p []byte) (int, error) {
 	return l.content.Read(p)
 }
 
-func (l *loan) end() {
+func (l *attemptReader) end() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.content = nil

@@ -62,7 +62,8 @@ func storeConfigFromEnv() (S3Config, error) {
 
 // keysFromEnv returns nil if the variables with that prefix are not set.
 func keysFromEnv(prefix string) (*credentials.Credentials, error) {
-	id, secret := os.Getenv(prefix+"ACCESS_KEY_ID"), os.Getenv(prefix+"SECRET_ACCESS_KEY")
+	id := os.Getenv(prefix + "ACCESS_KEY_ID")
+	secret := os.Getenv(prefix + "SECRET_ACCESS_KEY")
 	switch {
 	case id == "" && secret == "":
 		return nil, nil

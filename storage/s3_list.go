@@ -113,7 +113,8 @@ func (b *s3Bucket) listOptions(prefix string) minio.ListObjectsOptions {
 // does. Others drop them, and would serve one object under many keys.
 func (b *s3Bucket) holdsLiterally(ctx context.Context, client *minio.Core, key string) (bool, error) {
 	options := b.listOptions(key)
-	options.Recursive, options.MaxKeys = true, 1
+	options.Recursive = true
+	options.MaxKeys = 1
 	for info := range client.ListObjectsIter(ctx, b.location.Bucket, options) {
 		if minio.ToErrorResponse(info.Err).StatusCode == http.StatusBadRequest {
 			return false, nil

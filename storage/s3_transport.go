@@ -43,7 +43,7 @@ type s3Transport struct {
 
 func (t *s3Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
-	limit := patience(ctx)
+	limit := stallTimeout(ctx)
 	stall := time.AfterFunc(limit, func() { cancel(errStalled) })
 	var answered atomic.Bool
 	request = request.WithContext(ctx)

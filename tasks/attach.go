@@ -108,19 +108,13 @@ func (r ImportRequest) Validate() error {
 }
 
 // SetAttributes runs a request and waits for it. Searches then see the new values.
+// If ctx ends first, the job is cancelled.
 func (c *Client) SetAttributes(ctx context.Context, collection string, request AttributesRequest) (AttributesResult, error) {
-	return run[AttributesResult](ctx, c, collection, request)
+	return ask[AttributesResult](ctx, c, collection, request)
 }
 
 // Import runs a request and waits for it. The vectors can then be searched.
+// If ctx ends first, the job is cancelled.
 func (c *Client) Import(ctx context.Context, collection string, request ImportRequest) (ImportResult, error) {
-	return run[ImportResult](ctx, c, collection, request)
-}
-
-func run[R Result](ctx context.Context, c *Client, collection string, request Request) (result R, _ error) {
-	job, err := c.Enqueue(ctx, collection, request)
-	if err != nil {
-		return result, err
-	}
-	return Await[R](ctx, c, job.ID)
+	return ask[ImportResult](ctx, c, collection, request)
 }

@@ -54,6 +54,9 @@ func (c *Client) EnqueueOnce(ctx context.Context, key, collection string, reques
 	if r, ok := request.(interface{ hasUploads() bool }); ok {
 		submission.HasUpload = r.hasUploads()
 	}
+	if r, ok := request.(interface{ settings() IndexRequest }); ok {
+		submission.Prepare = func(ctx context.Context, job Job) error { return c.saveSettings(ctx, job, r.settings()) }
+	}
 	return c.tracker().Submit(ctx, submission)
 }
 

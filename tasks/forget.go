@@ -9,7 +9,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 )
 
-// forgetWait is how long Forget waits for an index job to end.
+// forgetWait is how long Forget waits for other jobs to end.
 const forgetWait = 30 * time.Second
 
 // ForgetResult says what was erased.
@@ -49,12 +49,28 @@ func (c *Client) Forget(ctx context.Context, collection string, keys ...string) 
 			result.UnknownKeys = append(result.UnknownKeys, key)
 		}
 	}
-	for _, job := range readers {
-		if _, err := c.Cancel(ctx, job); err != nil && !problem.Is(err) {
-			return result, err
-		}
+	if err := c.stopAll(ctx, readers); err != nil {
+		return result, err
 	}
 	names := slices.Concat(erased, result.UnknownKeys)
 	result.DeletedJobs, err = c.tracker().DeleteMentions(ctx, collection, names)
-	return result, errors.Join(err, x.ForgetLabels(ctx, names))
+	return result, errors.Join(err, forgetLabels(ctx, x, names))
+}
+
+// stopAll cancels jobs and waits for them to end, since until then they may write what they have read.
+func (c *Client) stopAll(ctx context.Context, jobs []string) error {
+	for _, id := range jobs {
+		if _, err := c.Cancel(ctx, id); err != nil && !problem.Is(err) {
+			return err
+		}
+	}
+	waiting, cancel := context.WithTimeout(ctx, forgetWait)
+	defer cancel()
+	for _, id := range jobs {
+		job, err := c.Wait(waiting, id)
+		if stopped := job.ID != "" && job.Ended() || errors.Is(err, ErrNotFound); !stopped {
+			return problem.Conflict("job %s is still reading those images; forget them again when it has ended", id)
+		}
+	}
+	return nil
 }

@@ -3,7 +3,8 @@ package tasks
 import "github.com/nearset-search/nearset/internal/base/problem"
 
 // IndexRequest brings a collection's index up to date with its source. The zero
-// value reindexes an existing collection as it is defined.
+// value reindexes an existing collection as it is defined. Its settings are saved when it
+// is enqueued. If they are wrong, its job fails, and they have no effect.
 type IndexRequest struct {
 	// Source is a folder, as the workers see it, or s3://bucket/prefix. It creates
 	// the collection if there is none. It can change to a place that the same files

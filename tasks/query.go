@@ -40,7 +40,7 @@ type Example struct {
 	Key    string  `json:"key,omitempty"`
 	Image  []byte  `json:"image,omitempty" doc:"The file, in base64."`
 	Text   string  `json:"text,omitempty" doc:"Words that describe the images. The collection needs the method clip."`
-	Vector Vector  `json:"vector,omitempty" doc:"By default, it is sought among the imported vectors of its length."`
+	Vector Vector  `json:"vector,omitempty" doc:"By default, it is compared with the imported vectors of its length."`
 	Region *Region `json:"region,omitempty" doc:"Use only this part of the image."`
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/job"
 	"github.com/nearset-search/nearset/internal/job/embedded"
 	"github.com/nearset-search/nearset/internal/job/queue"
@@ -109,4 +110,9 @@ func (a *app) startWorker() {
 		stop()
 		<-ended
 	})
+}
+
+// startRefresher follows schedules and notifications until ctx ends.
+func (a *app) startRefresher(ctx context.Context) {
+	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(ctx)
 }

@@ -7,7 +7,6 @@ import (
 	"syscall"
 
 	"github.com/nearset-search/nearset/internal/feature/demo"
-	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/storage"
@@ -45,7 +44,7 @@ func (c demoCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(ctx)
+	a.startRefresher(ctx)
 	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: []storage.Location{source}, Tokens: c.tokens(), Version: currentVersion()})
 	note("The demo is serving on http://%s/collections/%s", listener.Addr(), demo.Collection)
 	note("Ctrl+C stops it and removes its files.")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -41,7 +40,7 @@ Examples:
 }
 
 func (c duplicatesCommand) Run(a *app) error {
-	if c.Out != "" && !strings.EqualFold(filepath.Ext(c.Out), ".csv") {
+	if c.Out != "" && formatOf(c.Out) != tasks.CSV {
 		return fmt.Errorf("--out %s must end in .csv", c.Out)
 	}
 	if err := cmp.Or(c.checkOut(c.Out), a.openStore()); err != nil {

@@ -7,9 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/feature/evaluation"
-	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -81,25 +79,6 @@ func (c evalCommand) Run(a *app) error {
 			tasks.EvaluationResult
 		}{job, result}, func(t *table) { c.tabulate(t, result) })
 	})
-}
-
-// readLabels takes "folders", a file or an s3:// URL, or nothing.
-func (a *app) readLabels(from string) (*tasks.Labels, error) {
-	switch from {
-	case "":
-		return nil, nil
-	case "folders":
-		return &tasks.Labels{Folders: true}, nil
-	}
-	data, err := storage.ReadURL(a.ctx, from, labels.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	byKey, err := labels.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", from, err)
-	}
-	return &tasks.Labels{ByKey: byKey}, nil
 }
 
 // tabulate ends with the methods' totals, which stay in sight below many classes.

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/nearset-search/nearset/internal/feature/export"
 	"github.com/nearset-search/nearset/tasks"
@@ -31,19 +29,18 @@ func (exportCommand) Help() string {
 }
 
 func (c exportCommand) Run(a *app) error {
-	format := tasks.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(c.Out)), "."))
+	format := formatOf(c.Out)
 	if !slices.Contains([]tasks.Format{tasks.Parquet, tasks.CSV, tasks.NPY}, format) {
 		return fmt.Errorf("--out %s must end in .parquet, .csv or .npy", c.Out)
 	}
-	var attached detachable
-	if err := cmp.Or(attached.checkOut(c.Out), a.openStore()); err != nil {
+	if err := cmp.Or(checkWritable(c.Out), a.openStore()); err != nil {
 		return err
 	}
 	request := tasks.ExportRequest{Format: format, Method: c.Method, NoVectors: c.NoVectors, Where: c.Where, Unique: c.Unique}
 	if err := export.Check(a.ctx, a.resources.Indexes, c.Collection, request); err != nil {
 		return err
 	}
-	return runJob(a, attached, c.Collection, request, func(job started, result tasks.ExportResult) error {
+	return runJob(a, detachable{}, c.Collection, request, func(job started, result tasks.ExportResult) error {
 		downloads := []download{{result.Files.Data, c.Out}}
 		if format == tasks.NPY {
 			downloads = append(downloads, beside(c.Out, result.Files.Keys)...)

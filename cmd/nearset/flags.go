@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -51,14 +52,14 @@ func (f modelFlags) signatures(a *app, images ...string) (string, []method.Signa
 	if err := cmp.Or(paramErr, imageErr); err != nil {
 		return "", nil, err
 	}
-	h := process.Storeless(a.Threads, int64(a.Memory))
+	resources := process.Storeless(a.Threads, int64(a.Memory))
 	if definition, _ := registry.Find(f.Method); f.In != "" || definition.Pretrained != nil {
 		if err := a.openStore(); err != nil {
 			return "", nil, err
 		}
-		h = a.resources
+		resources = a.resources
 	}
-	return search.Load(a.ctx, h, search.Choice{Collection: f.In, Method: f.Method, Params: params}, examples...)
+	return search.Load(a.ctx, resources, search.Choice{Collection: f.In, Method: f.Method, Params: params}, examples...)
 }
 
 // missingFile is the name of an example that does not exist.
@@ -85,4 +86,23 @@ func (a *app) examples(images, keys []string) (examples []tasks.Example, err err
 		examples = append(examples, tasks.Example{Key: key})
 	}
 	return examples, nil
+}
+
+// readLabels takes "folders", a file or an s3:// URL, or nothing.
+func (a *app) readLabels(from string) (*tasks.Labels, error) {
+	switch from {
+	case "":
+		return nil, nil
+	case "folders":
+		return &tasks.Labels{Folders: true}, nil
+	}
+	data, err := storage.ReadURL(a.ctx, from, labels.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	byKey, err := labels.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", from, err)
+	}
+	return &tasks.Labels{ByKey: byKey}, nil
 }

@@ -57,7 +57,8 @@ func runJob[Result tasks.Result](a *app, flags detachable, collection string, re
 func (a *app) follow(id string) (job tasks.Job, err error) {
 	var display progress
 	defer display.clear()
-	warned, checked := false, time.Now()
+	warned := false
+	checked := time.Now()
 	for job, err = range a.client.Follow(a.ctx, id) {
 		if a.ctx.Err() != nil {
 			return job, a.interrupted(id)
@@ -70,7 +71,8 @@ func (a *app) follow(id string) (job tasks.Job, err error) {
 			warned = false
 		} else if !warned && !job.Ended() && time.Since(checked) > time.Second {
 			display.clear()
-			warned, checked = a.warnIfNoWorker(), time.Now()
+			warned = a.warnIfNoWorker()
+			checked = time.Now()
 		}
 	}
 	return job, job.Err()

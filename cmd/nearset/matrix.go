@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/nearset-search/nearset/internal/feature/matrix"
 	"github.com/nearset-search/nearset/tasks"
@@ -59,7 +57,7 @@ func (c matrixCommand) request() (request tasks.MatrixRequest, err error) {
 		}
 	}
 	if c.Out != "" {
-		request.Format = tasks.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(c.Out)), "."))
+		request.Format = formatOf(c.Out)
 		if request.Format != tasks.NPY && request.Format != tasks.CSV {
 			return request, fmt.Errorf("--out %s must end in .npy or .csv", c.Out)
 		}

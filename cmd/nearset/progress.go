@@ -35,7 +35,8 @@ func (p *progress) show(job tasks.Job) {
 	}
 	if job.Phase != p.phase {
 		p.clear()
-		p.phase, p.began = job.Phase, time.Now()
+		p.phase = job.Phase
+		p.began = time.Now()
 		p.logged = p.began
 	}
 	if term.IsTerminal(int(os.Stderr.Fd())) {

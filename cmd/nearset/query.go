@@ -88,7 +88,8 @@ func (c queryCommand) query(a *app) (tasks.Query, error) {
 	if err != nil {
 		return query, err
 	}
-	query.Example, query.Like = liked[0], liked[1:]
+	query.Example = liked[0]
+	query.Like = liked[1:]
 	query.Unlike = unliked
 	query.Params = params
 	if c.Region != "" {

@@ -11,7 +11,13 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/store/layout"
+	"github.com/nearset-search/nearset/tasks"
 )
+
+// formatOf reads a file's format from its extension.
+func formatOf(file string) tasks.Format {
+	return tasks.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(file)), "."))
+}
 
 // checkOut refuses, before a job starts, a place that its result could not be saved to.
 func (d detachable) checkOut(out string) error {
@@ -21,6 +27,10 @@ func (d detachable) checkOut(out string) error {
 	if d.Detach {
 		return errors.New("--out needs the job's result, which --detach does not wait for; leave out one or the other")
 	}
+	return checkWritable(out)
+}
+
+func checkWritable(out string) error {
 	if info, err := os.Stat(out); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("--out %s is not a file", out)
 	}

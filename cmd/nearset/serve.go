@@ -17,10 +17,8 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/catalog"
-	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
-	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -90,7 +88,7 @@ func (c serveCommand) Run(a *app) error {
 			return err
 		}
 	}
-	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
+	a.startRefresher(a.ctx)
 	handler := api.New(api.Config{Resources: a.resources, Queue: a.queue, Client: a.client, Sources: sources, Models: c.Models, AnySource: c.Private, Tokens: c.tokens(), Version: currentVersion()})
 	note("nearset is serving on http://%s", listener.Addr())
 	return serveUntil(a.ctx, listener, handler)
@@ -140,8 +138,12 @@ var notInNames = regexp.MustCompile(`[^a-z0-9_]+`)
 func (a *app) nameFor(source string) (string, error) {
 	stem := notInNames.ReplaceAllString(strings.ToLower(filepath.Base(source)), "-")
 	stem = cmp.Or(strings.Trim(stem[:min(len(stem), 50)], "-_"), "images")
-	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		c, err := collection.Load(a.ctx, a.resources.Store, name)
+	for number := 1; ; number++ {
+		name := stem
+		if number > 1 {
+			name = fmt.Sprintf("%s-%d", stem, number)
+		}
+		c, err := catalog.Current(a.ctx, a.resources.Store, name)
 		if errors.Is(err, problem.ErrNotFound) || c.Source == source {
 			return name, nil
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/nearset-search/nearset/internal/feature/refresh"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/internal/server/guard"
 	"github.com/nearset-search/nearset/internal/server/taskserver"
@@ -42,7 +41,7 @@ func (c workerCommand) Run(a *app) error {
 			_ = serveUntil(context.WithoutCancel(a.ctx), listener, api.Probes(a.queue, a.resources.Store, c.tokens()))
 		}()
 	}
-	go refresh.Refresher{Resources: a.resources, Queue: a.queue, Client: a.client}.Run(a.ctx)
+	a.startRefresher(a.ctx)
 	slog.Info("worker started", "version", currentVersion(), "store", a.resources.Store.Location().String(), "threads", a.Threads)
 	defer slog.Info("worker stopped")
 	return taskserver.Run(a.ctx, a.queue, a.resources)

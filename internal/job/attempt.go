@@ -88,7 +88,8 @@ func (a *Attempt) Update(change func(*Job)) {
 
 // Request returns the job's request, as JSON.
 func (a *Attempt) Request(ctx context.Context) ([]byte, error) {
-	job, store := a.Job(), a.tracker.store
+	job := a.Job()
+	store := a.tracker.store
 	if len(job.Request) > 0 {
 		return job.Request, nil
 	}

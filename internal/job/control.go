@@ -60,14 +60,14 @@ func (t *Tracker) Delete(ctx context.Context, id string) error {
 	if !job.Ended() {
 		return problem.Conflict("job %s is %s; cancel it first", id, job.State)
 	}
-	return t.erase(ctx, id)
+	return t.erase(ctx, job)
 }
 
 // DeleteEnded removes the jobs that pass a filter and ended at least age ago, with
 // their results, and counts them.
 func (t *Tracker) DeleteEnded(ctx context.Context, filter Filter, age time.Duration) (deleted int, err error) {
 	cutoff := now().Add(-age)
-	for page, err := range t.pages(ctx, "", maxPage) {
+	for page, err := range t.pages(ctx, t.allIDs, "", maxPage) {
 		if err != nil {
 			return deleted, err
 		}
@@ -76,7 +76,7 @@ func (t *Tracker) DeleteEnded(ctx context.Context, filter Filter, age time.Durat
 		for _, job := range page {
 			// A job that was cancelled while it waited has no time of finishing.
 			if job.Ended() && filter.admits(job) && !job.Finished.After(cutoff) && !job.Updated.After(cutoff) {
-				group.Go(func() error { return t.erase(ctx, job.ID) })
+				group.Go(func() error { return t.erase(ctx, job) })
 				deleted++
 			}
 		}
@@ -88,11 +88,12 @@ func (t *Tracker) DeleteEnded(ctx context.Context, filter Filter, age time.Durat
 }
 
 // erase deletes the record last, so that what a failure leaves can still be found.
-func (t *Tracker) erase(ctx context.Context, id string) error {
+func (t *Tracker) erase(ctx context.Context, job Job) error {
+	id := job.ID
 	if err := errors.Join(storage.DeleteAll(ctx, t.store, layout.ResultKey(id, "")), t.deleteWorkingFiles(ctx, id)); err != nil {
 		return err
 	}
-	return errors.Join(t.store.Delete(ctx, layout.RecordKey(id)), t.queue.Forget(ctx, id))
+	return errors.Join(t.unlistByKind(ctx, job), t.store.Delete(ctx, layout.RecordKey(id)), t.queue.Forget(ctx, id))
 }
 
 // deleteWorkingFiles deletes what only a retry would need.

@@ -1,13 +1,17 @@
 package job_test
 
 import (
+	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -162,4 +166,59 @@ func TestJobsAreFoundAndDeletedByFilterAndAge(t *testing.T) {
 		}
 	}
 	wantJobs(job.Filter{}, "", 100, waiting, ids[0], ids[1])
+}
+
+// countedReads counts the records that are read.
+type countedReads struct {
+	storage.Bucket
+	count *atomic.Int32
+}
+
+func (c countedReads) Open(ctx context.Context, key string) (io.ReadCloser, storage.Object, error) {
+	c.count.Add(1)
+	return c.Bucket.Open(ctx, key)
+}
+
+func TestJobsOfAKindAreFoundWithoutReadingTheOthers(t *testing.T) {
+	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
+	var reads atomic.Int32
+	tracker := job.NewTracker(s.Queue, countedReads{s.Resources.Store, &reads})
+	var want []string
+	for i, kind := range append([]job.Kind{"index", "index"}, slices.Repeat([]job.Kind{"query"}, 20)...) {
+		old := job.Job{ID: layout.NewJobID(time.Unix(int64(i), 0)), Kind: kind, Collection: "c", State: job.Succeeded}
+		record, _ := json.Marshal(old) // as format 1 has it
+		harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, layout.RecordKey(old.ID), record))
+		if kind == "index" {
+			want = slices.Insert(want, 0, old.ID)
+		}
+	}
+	for _, collection := range []string{"c", "d"} {
+		started, err := s.Client.Enqueue(t.Context(), collection, tasks.IndexRequest{})
+		harness.Check(t, err)
+		if collection == "c" {
+			want = slices.Insert(want, 0, started.ID)
+		}
+	}
+	wantAll := func() {
+		t.Helper()
+		var got []string
+		for after := ""; ; after = got[len(got)-1] {
+			jobs, err := tracker.List(t.Context(), job.Filter{Collection: "c", Kind: "index"}, after, 1)
+			harness.Check(t, err)
+			if len(jobs) == 0 {
+				break
+			}
+			got = append(got, jobs[0].ID)
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+	wantAll()
+	harness.Check(t, tracker.CompleteKindLists(t.Context()))
+	reads.Store(0)
+	wantAll()
+	if reads.Load() != 2 {
+		t.Errorf("%d records were read for two stored jobs", reads.Load())
+	}
 }

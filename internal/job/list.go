@@ -35,7 +35,11 @@ func (f Filter) admits(job Job) bool {
 // after the job with the given ID, or with the newest if that is empty.
 func (t *Tracker) List(ctx context.Context, filter Filter, after string, limit int) ([]Job, error) {
 	jobs := []Job{}
-	for page, err := range t.pages(ctx, after, limit) {
+	listIDs := t.allIDs
+	if filter.Kind.isListed() && t.kindListsComplete(ctx) {
+		listIDs = t.idsOfKind(filter)
+	}
+	for page, err := range t.pages(ctx, listIDs, after, limit) {
 		if err != nil {
 			return nil, err
 		}
@@ -47,11 +51,14 @@ func (t *Tracker) List(ctx context.Context, filter Filter, after string, limit i
 	return jobs, nil
 }
 
-// pages yields all the jobs after an ID, newest first, in pages that double in size.
-func (t *Tracker) pages(ctx context.Context, after string, size int) iter.Seq2[[]Job, error] {
+// idLister returns, newest first, up to limit of the IDs that follow one.
+type idLister = func(ctx context.Context, after string, limit int) ([]string, error)
+
+// pages yields the listed jobs after an ID, in pages that double in size.
+func (t *Tracker) pages(ctx context.Context, listIDs idLister, after string, size int) iter.Seq2[[]Job, error] {
 	return func(yield func([]Job, error) bool) {
 		for size = max(size, 1); ; size = min(2*size, maxPage) {
-			ids, err := t.idsAfter(ctx, after, size)
+			ids, err := listIDs(ctx, after, size)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -65,7 +72,7 @@ func (t *Tracker) pages(ctx context.Context, after string, size int) iter.Seq2[[
 	}
 }
 
-func (t *Tracker) idsAfter(ctx context.Context, after string, limit int) ([]string, error) {
+func (t *Tracker) allIDs(ctx context.Context, after string, limit int) ([]string, error) {
 	ids, err := t.queue.Recent(ctx)
 	if err != nil {
 		return nil, err

@@ -17,13 +17,14 @@ import (
 )
 
 // DeleteMentions removes the ended jobs on a collection, or against it, that name any of
-// some keys in their records or files, and counts them.
+// some keys in their records or files, and counts them. The others lose their finished
+// parts, which may hold values of those images without naming them.
 func (t *Tracker) DeleteMentions(ctx context.Context, collection string, keys []string) (deleted int, err error) {
 	wanted := keySet{}
 	for _, key := range keys {
 		wanted[key] = true
 	}
-	for page, err := range t.pages(ctx, "", maxPage) {
+	for page, err := range t.pages(ctx, t.allIDs, "", maxPage) {
 		if err != nil {
 			return deleted, err
 		}
@@ -34,8 +35,10 @@ func (t *Tracker) DeleteMentions(ctx context.Context, collection string, keys []
 			}
 			found, err := t.mentions(ctx, job, wanted)
 			if err == nil && found {
-				err = t.erase(ctx, job.ID)
+				err = t.erase(ctx, job)
 				deleted++
+			} else if err == nil && job.State != Succeeded {
+				err = storage.DeleteAll(ctx, t.store, layout.WorkPrefix(job.ID))
 			}
 			if err != nil {
 				return deleted, err

@@ -8,33 +8,38 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/layout"
 )
 
 const (
-	reviveInterval = time.Second
-	sweepInterval  = 10 * time.Minute
+	reviveInterval      = time.Second
+	maintenanceInterval = 10 * time.Minute
+	maintenancePoll     = 3 * time.Second
 )
 
 // Reconcile mends, until ctx ends, what dead workers and a failing Redis leave
 // behind. Every worker runs it, and they take turns.
 func (t *Tracker) Reconcile(ctx context.Context, log *slog.Logger) {
-	stop := periodic.Every(ctx, reviveInterval, func(ctx context.Context) {
-		if mine, _ := t.queue.Turn(ctx, "reconcile", reviveInterval*9/10); !mine {
+	stopReviving := periodic.Every(ctx, reviveInterval, func(ctx context.Context) {
+		if mine, _ := t.queue.Turn(ctx, queue.ReviveJobs, reviveInterval*9/10); !mine {
 			return
 		}
 		if err := t.reviveAll(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("cannot look for abandoned jobs", "error", err)
 		}
-		if mine, _ := t.queue.Turn(ctx, "sweep", sweepInterval); !mine {
+	})
+	defer stopReviving()
+	stopMaintaining := periodic.Every(ctx, maintenancePoll, func(ctx context.Context) {
+		if mine, _ := t.queue.Turn(ctx, queue.MaintainJobs, maintenanceInterval); !mine {
 			return
 		}
-		if err := t.SweepUploads(ctx, sweepInterval); err != nil && ctx.Err() == nil {
-			log.Warn("cannot look for abandoned uploads", "error", err)
+		if err := errors.Join(t.SweepUploads(ctx, maintenanceInterval), t.CompleteKindLists(ctx)); err != nil && ctx.Err() == nil {
+			log.Warn("cannot maintain the stored jobs", "error", err)
 		}
 	})
+	defer stopMaintaining()
 	<-ctx.Done()
-	stop()
 }
 
 // reviveAll issues again each unfinished job that no worker holds and no queue will hand out.

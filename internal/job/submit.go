@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/layout"
@@ -32,6 +34,9 @@ type Submission struct {
 
 	// HasUpload says that the request holds a user's image.
 	HasUpload bool
+
+	// Prepare, if it is set, is called before the job exists, and not for a repeated IdempotencyKey.
+	Prepare func(context.Context, Job) error
 }
 
 // Submit starts a job and returns without waiting for it.
@@ -52,7 +57,7 @@ func (t *Tracker) Submit(ctx context.Context, s Submission) (Job, error) {
 		State: Queued, Created: created, Updated: created, HasUpload: s.HasUpload,
 	}
 	if s.IdempotencyKey == "" {
-		return t.create(ctx, job, body, s.Interactive)
+		return t.create(ctx, job, body, s)
 	}
 
 	fingerprint := fmt.Sprintf("%s/%s/%x", job.Kind, job.Collection, sha256.Sum256(body))
@@ -67,7 +72,7 @@ func (t *Tracker) Submit(ctx context.Context, s Submission) (Job, error) {
 	if claimedBy != job.ID {
 		return t.awaitCreation(ctx, claimedBy)
 	}
-	job, err = t.create(ctx, job, body, s.Interactive)
+	job, err = t.create(ctx, job, body, s)
 	if err != nil {
 		_ = t.queue.Unclaim(context.WithoutCancel(ctx), s.IdempotencyKey)
 	}
@@ -87,8 +92,13 @@ func (t *Tracker) awaitCreation(ctx context.Context, id string) (Job, error) {
 	return Job{}, problem.Conflict("job %s, which has this idempotency key, is still being created or was deleted; try again, or use a new key", id)
 }
 
-// create leaves nothing behind if the job is refused.
-func (t *Tracker) create(ctx context.Context, job Job, request []byte, interactive bool) (Job, error) {
+// create leaves nothing of the job behind if it is refused.
+func (t *Tracker) create(ctx context.Context, job Job, request []byte, s Submission) (Job, error) {
+	if s.Prepare != nil {
+		if err := s.Prepare(ctx, job); err != nil {
+			return Job{}, err
+		}
+	}
 	if len(request) <= inlineLimit && !job.HasUpload {
 		job.Request = request
 	} else {
@@ -98,12 +108,12 @@ func (t *Tracker) create(ctx context.Context, job Job, request []byte, interacti
 		}
 	}
 	queueName := queue.Jobs
-	if interactive {
+	if s.Interactive {
 		queueName = queue.Queries
 	}
 	err := t.enqueue(ctx, job, queueName)
 	if err != nil {
-		_ = t.erase(context.WithoutCancel(ctx), job.ID)
+		_ = t.erase(context.WithoutCancel(ctx), job)
 	}
 	return job, err
 }
@@ -112,7 +122,10 @@ func (t *Tracker) create(ctx context.Context, job Job, request []byte, interacti
 func (t *Tracker) enqueue(ctx context.Context, job Job, queueName string) error {
 	// An interactive job is in the store only once it ends, to save its caller a write.
 	if queueName != queue.Queries {
-		if err := t.writeStored(ctx, job); err != nil {
+		var writes errgroup.Group
+		writes.Go(func() error { return t.writeStored(ctx, job) })
+		writes.Go(func() error { return t.listByKind(ctx, job) })
+		if err := writes.Wait(); err != nil {
 			return err
 		}
 	}

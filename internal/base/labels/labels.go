@@ -26,7 +26,9 @@ func Parse(data []byte) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	keyAt, labelAt, width := 0, 1, 2
+	keyAt := 0
+	labelAt := 1
+	width := 2
 	if isHeader(t.Header) {
 		keyAt = t.Header.Find(table.KeyHeadings)
 		labelAt = t.Header.Find(labelHeadings)
@@ -40,7 +42,8 @@ func Parse(data []byte) (map[string]string, error) {
 
 	classes := map[string]string{}
 	for i, r := range t.Records {
-		key, label := t.Text(r, keyAt), labels[i]
+		key := t.Text(r, keyAt)
+		label := labels[i]
 		earlier, repeated := classes[key]
 		switch {
 		case len(r.Cells) > width:
@@ -72,7 +75,8 @@ func Unify(labels []string) {
 		counts[label]++
 	}
 	spellings := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	byFold, unified := map[string]string{}, map[string]string{}
+	byFold := map[string]string{}
+	unified := map[string]string{}
 	for _, spelling := range spellings {
 		folded := table.Fold(spelling)
 		byFold[folded] = cmp.Or(byFold[folded], norm.NFC.String(spelling))

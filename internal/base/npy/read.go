@@ -39,7 +39,8 @@ func Open(file io.ReaderAt, size int64) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	dtype, shape := dtypeField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
+	dtype := dtypeField.FindStringSubmatch(header)
+	shape := shapeField.FindStringSubmatch(header)
 	if dtype == nil {
 		return nil, errors.New(`this array does not hold floats; save it with .astype("float32")`)
 	}
@@ -92,7 +93,8 @@ func readHeader(file io.ReaderAt) (header string, end int64, _ error) {
 func (m *Matrix) Each(visit func(row int, values []float32) error) error {
 	const chunkBytes = 4 << 20
 	chunkRows := min(m.Rows, max(1, chunkBytes/(m.Columns*m.valueBytes)))
-	chunk, values := make([]byte, chunkRows*m.Columns*m.valueBytes), make([]float32, m.Columns)
+	chunk := make([]byte, chunkRows*m.Columns*m.valueBytes)
+	values := make([]float32, m.Columns)
 	for first := 0; first < m.Rows; first += chunkRows {
 		rows := min(chunkRows, m.Rows-first)
 		rowStep, columnStep, err := m.read(chunk, first, rows)

@@ -49,7 +49,9 @@ func readCSV(data []byte, isHeader func(Record) bool) (best []Record, bestErr er
 			}
 		}
 		if pairs > bestPairs {
-			best, bestErr, bestPairs = records, err, pairs
+			best = records
+			bestErr = err
+			bestPairs = pairs
 		}
 	}
 	return best, bestErr

@@ -30,7 +30,8 @@ func launch(t testing.TB, dir string, env, argv []string, ready func(context.Con
 	defer log.Close()
 
 	p := &process{command: exec.Command(Program(t, argv[0]), argv[1:]...), exited: make(chan struct{})}
-	p.command.Dir, p.command.Env = dir, append(env, "HOME="+dir)
+	p.command.Dir = dir
+	p.command.Env = append(env, "HOME="+dir)
 	p.command.Stdout, p.command.Stderr = log, log
 	p.command.SysProcAttr = dieWithParent()
 	started := make(chan error)

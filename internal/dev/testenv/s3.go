@@ -69,7 +69,8 @@ func startMinIO(t testing.TB, env ...string) *S3 {
 // SeaweedFS starts a SeaweedFS that lasts as long as the test.
 func SeaweedFS(t testing.TB) *S3 {
 	t.Helper()
-	dir, port := t.TempDir(), freePort(t)
+	dir := t.TempDir()
+	port := freePort(t)
 	s := newS3(t, port)
 	identities := fmt.Appendf(nil, `{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}],
 		"actions": ["Admin", "Read", "Write", "List", "Tagging"]}]}`, s.AccessKey, s.SecretKey)

@@ -9,6 +9,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -32,6 +33,16 @@ type Change struct {
 	IfMatch []string
 }
 
+// resolveSource gives the source its one spelling.
+func (c *Change) resolveSource() error {
+	if c.Source == "" {
+		return nil
+	}
+	location, err := storage.ParseLocation(c.Source)
+	c.Source = location.String()
+	return err
+}
+
 // amendment lays a change over a copy of a collection.
 type amendment struct {
 	collection.Collection
@@ -50,7 +61,8 @@ func amend(c collection.Collection, change Change) (collection.Collection, error
 
 // claim reports whether the change may set a setting, and if so notes that it has.
 func (a *amendment) claim(setting string) bool {
-	given, last := a.change.Given.UTC(), a.Given[setting]
+	given := a.change.Given.UTC()
+	last := a.Given[setting]
 	if !given.After(last) {
 		if a.change.Late {
 			return false
@@ -89,7 +101,8 @@ func (a *amendment) methods() error {
 
 	for _, name := range dropped {
 		if a.claim("method " + name) {
-			a.Methods, a.Requested = without(a.Methods, name), without(a.Requested, name)
+			a.Methods = without(a.Methods, name)
+			a.Requested = without(a.Requested, name)
 		}
 	}
 	// With none left, there is nothing to go back to if the job is cancelled.
@@ -99,7 +112,8 @@ func (a *amendment) methods() error {
 		case !atOnce && slices.Contains(a.Requested, name):
 		case !a.claim("method "+name) || slices.Contains(a.Methods, name):
 		case atOnce:
-			a.Methods, a.Requested = append(a.Methods, name), without(a.Requested, name)
+			a.Methods = append(a.Methods, name)
+			a.Requested = without(a.Requested, name)
 		default:
 			a.Requested = append(a.Requested, name)
 		}
@@ -195,7 +209,8 @@ func (a *amendment) schedule() error {
 		return err
 	}
 	if a.claim("schedule") && schedule != a.Schedule {
-		a.Schedule, a.ScheduleSet = schedule, a.change.Given.UTC()
+		a.Schedule = schedule
+		a.ScheduleSet = a.change.Given.UTC()
 	}
 	return nil
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
-	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/internal/store/layout"
-	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -41,19 +39,19 @@ func makePlan(ctx context.Context, x index.Index, change Change) (plan, error) {
 	if err != nil && !isNew {
 		return plan{}, err
 	}
-	if len(change.IfMatch) > 0 && (isNew || !slices.Contains(change.IfMatch, etag(stored)) && !slices.Contains(change.IfMatch, "*")) {
+	if err := change.resolveSource(); err != nil {
+		return plan{}, UnreachableError{problem.Invalid("%w", err)}
+	}
+	current := withPending(stored, change.Source)
+	if current.Source == "" && change.Source == "" {
+		return plan{}, collection.NotFound(x.Store(), x.Collection())
+	}
+	matches := !isNew && (slices.Contains(change.IfMatch, etag(current)) || slices.Contains(change.IfMatch, "*"))
+	if len(change.IfMatch) > 0 && !matches {
 		return plan{}, problem.Conflict("collection %s: %w", x.Collection(), ErrStale)
 	}
-	if change.Source != "" {
-		location, err := storage.ParseLocation(change.Source)
-		if err != nil {
-			return plan{}, UnreachableError{problem.Invalid("%w", err)}
-		}
-		change.Source = location.String()
-	}
-	named := stored
-	named.Name = x.Collection()
-	wanted, err := amend(named, change)
+	current.Name = x.Collection()
+	wanted, err := amend(current, change)
 	return plan{stored: stored, wanted: wanted}, err
 }
 
@@ -94,19 +92,19 @@ func Save(ctx context.Context, resources *process.Resources, name string, change
 	if p.stored.Source != checked && p.stored.Source != p.wanted.Source {
 		return p.stored, problem.Conflict("collection %s has just been given the source %s; choose another name", name, p.stored.Source)
 	}
-	if err := p.wanted.Save(ctx, resources.Store); err != nil {
-		return p.stored, err
-	}
-	return p.wanted, document.Write(ctx, resources.Store, x.SettingsCopyKey(), p.wanted)
+	return p.wanted, x.SaveSettings(ctx, p.wanted)
 }
 
-// ForJob returns the collection and the source that an index job works on. It first saves
-// any of the request's settings that could not be saved when they were given, at a time.
+// ForJob returns the collection and the source that an index job works on. It first checks
+// the settings that its request was given at a time, and saves a source that only workers can read.
 func ForJob(ctx context.Context, resources *process.Resources, name string, request tasks.IndexRequest, given time.Time) (collection.Collection, source.Source, error) {
 	if err := resources.Indexes.Of(name).CheckFormat(ctx); err != nil {
 		return collection.Collection{}, source.Source{}, err
 	}
 	c, err := Save(ctx, resources, name, Change{IndexRequest: request, Given: given, Late: true})
+	if problem.Is(err) {
+		err = errors.Join(err, withdraw(ctx, resources.Indexes.Of(name), given))
+	}
 	if err != nil {
 		return c, source.Source{}, err
 	}

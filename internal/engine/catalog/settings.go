@@ -50,7 +50,9 @@ func adopt(c collection.Collection, methods []string) collection.Collection {
 func inForce(c collection.Collection) collection.Collection {
 	c = c.Clone()
 	maps.DeleteFunc(c.Params, func(method string, _ map[string]string) bool { return !slices.Contains(c.Methods, method) })
-	c.Requested, c.Given, c.ScheduleSet = nil, nil, time.Time{}
+	c.Requested = nil
+	c.Given = nil
+	c.ScheduleSet = time.Time{}
 	return c
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/method/registry"
+	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -43,6 +44,10 @@ type Summary struct {
 // Summarise describes the collection, even one that is damaged or too new to read.
 func Summarise(ctx context.Context, x index.Index) (Summary, error) {
 	stored, err := load(ctx, x)
+	stored = withPending(stored, "")
+	if err == nil && stored.Source == "" {
+		err = collection.NotFound(x.Store(), x.Collection())
+	}
 	var m index.Manifest
 	if err == nil {
 		m, err = x.Latest(ctx)

@@ -13,15 +13,15 @@ import (
 // Progress is told how many bytes of a file have been downloaded.
 type Progress func(file string, done, total int64)
 
-// Downloader implements method.Downloader. It is not safe for concurrent use.
-type Downloader struct {
+// downloader implements method.Downloader. It is not safe for concurrent use.
+type downloader struct {
 	capacity     int64 // of the memory that models share
 	progress     Progress
 	repositories map[string]*repository
 }
 
 // Download implements method.Downloader.
-func (d *Downloader) Download(ctx context.Context, model, file string) ([]byte, error) {
+func (d *downloader) Download(ctx context.Context, model, file string) ([]byte, error) {
 	if filepath.IsAbs(model) {
 		return d.readFolder(model, file)
 	}
@@ -35,7 +35,7 @@ func (d *Downloader) Download(ctx context.Context, model, file string) ([]byte, 
 	return d.repositories[model].read(ctx, file, d)
 }
 
-func (d *Downloader) readFolder(folder, file string) ([]byte, error) {
+func (d *downloader) readFolder(folder, file string) ([]byte, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return nil, problem.NotFound("the model %s is not a folder on the machine that runs the job", folder)
 	}
@@ -54,4 +54,4 @@ func (d *Downloader) readFolder(folder, file string) ([]byte, error) {
 }
 
 // admit refuses a file that could never be loaded, before it is read.
-func (d *Downloader) admit(file string, size int64) error { return checkRoom(file, size, d.capacity) }
+func (d *downloader) admit(file string, size int64) error { return checkRoom(file, size, d.capacity) }

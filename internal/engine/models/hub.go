@@ -62,7 +62,7 @@ type listing struct {
 	size     int64
 }
 
-func (r *repository) read(ctx context.Context, file string, d *Downloader) ([]byte, error) {
+func (r *repository) read(ctx context.Context, file string, d *downloader) ([]byte, error) {
 	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv("HF_HUB_OFFLINE"))) {
 		return r.readCached(file, d, errors.New("HF_HUB_OFFLINE is set"))
 	}
@@ -90,7 +90,7 @@ func (r *repository) read(ctx context.Context, file string, d *Downloader) ([]by
 	return data, nil
 }
 
-func (r *repository) readCached(file string, d *Downloader, why error) ([]byte, error) {
+func (r *repository) readCached(file string, d *downloader, why error) ([]byte, error) {
 	commit := cmp.Or(r.commit, r.cache.commitOf(r.revision))
 	if commit == "" {
 		return nil, problem.Conflict("%s is not in the cache, and cannot be downloaded (%w); index once from a machine that reaches the hub, or give a folder with --param model=FOLDER", r.name, why)
@@ -163,7 +163,7 @@ func (r *repository) request(ctx context.Context, client *http.Client, verb, fil
 }
 
 // download returns only bytes that have the listed checksum.
-func (r *repository) download(ctx context.Context, file string, listed listing, d *Downloader) (data []byte, err error) {
+func (r *repository) download(ctx context.Context, file string, listed listing, d *downloader) (data []byte, err error) {
 	const attempts = 3
 	for range attempts {
 		data, err = r.transfer(ctx, file, listed.size, d)
@@ -177,7 +177,7 @@ func (r *repository) download(ctx context.Context, file string, listed listing, 
 	return nil, problem.Conflict("cannot download %s of %s: %s; try again", file, r.name, err)
 }
 
-func (r *repository) transfer(ctx context.Context, file string, size int64, d *Downloader) ([]byte, error) {
+func (r *repository) transfer(ctx context.Context, file string, size int64, d *downloader) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(errors.New("the hub has stopped sending")) })

@@ -55,7 +55,7 @@ func startHub(t *testing.T) *fakeHub {
 }
 
 func download(t *testing.T, model, file string) ([]byte, error) {
-	d := &Downloader{capacity: 1 << 20, progress: func(string, int64, int64) {}, repositories: map[string]*repository{}}
+	d := &downloader{capacity: 1 << 20, progress: func(string, int64, int64) {}, repositories: map[string]*repository{}}
 	return d.Download(t.Context(), model, file)
 }
 

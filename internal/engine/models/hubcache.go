@@ -63,7 +63,8 @@ func (c hubCache) read(commit, file string) ([]byte, error) {
 }
 
 func (c hubCache) write(revision, file string, listed listing, data []byte) error {
-	blob, link := c.path("blobs", listed.checksum), c.path("snapshots", listed.commit, file)
+	blob := c.path("blobs", listed.checksum)
+	link := c.path("snapshots", listed.commit, file)
 	if err := errors.Join(replaceFile(blob, data), os.MkdirAll(filepath.Dir(link), 0o755)); err != nil {
 		return err
 	}

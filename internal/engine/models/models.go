@@ -80,8 +80,8 @@ func (h Host) Fetch(ctx context.Context, definition method.Definition, params me
 			return known.Model, nil
 		}
 	}
-	downloader := &Downloader{capacity: h.Library.CacheCapacity(), progress: progress, repositories: map[string]*repository{}}
-	model, err := definition.Pretrained.Fetch(ctx, params, downloader, h)
+	files := &downloader{capacity: h.Library.CacheCapacity(), progress: progress, repositories: map[string]*repository{}}
+	model, err := definition.Pretrained.Fetch(ctx, params, files, h)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", definition.Name, err)
 	}

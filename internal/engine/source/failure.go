@@ -110,7 +110,8 @@ func lists(ctx context.Context, bucket storage.Bucket, key string) (bool, error)
 // failure from an outage.
 func (s Source) readsOthers(ctx context.Context, failed string) bool {
 	const mostFailures, mostListed = 2, 100
-	failures, listed := 0, 0
+	failures := 0
+	listed := 0
 	for object, err := range s.bucket.List(ctx, "", "") {
 		listed++
 		if failures == mostFailures || listed > mostListed {

@@ -113,7 +113,8 @@ func (t Target) lock(ctx context.Context, x index.Index) (*index.Writer, error) 
 // findRows returns the row of each key that is an image, and the other keys. keys are in order.
 func findRows(ctx context.Context, snapshot *index.Snapshot, keys []string) (rows map[string]int, unknown []string, err error) {
 	const rowsPerLookup = 1000 // reading this many in order costs about as much as finding one
-	rows, unknown = make(map[string]int, len(keys)), []string{}
+	rows = make(map[string]int, len(keys))
+	unknown = []string{}
 	if len(keys)*rowsPerLookup < snapshot.Len() {
 		err = lookUp(ctx, snapshot, keys, rows)
 	} else {

@@ -28,7 +28,8 @@ func ParseAttributes(data []byte) (request tasks.AttributesRequest, _ error) {
 	}
 	request.ByKey = make(map[string]map[string]string, len(t.Records))
 	for _, r := range t.Records {
-		key, values := t.Text(r, keyAt), make(map[string]string, len(columns))
+		key := t.Text(r, keyAt)
+		values := make(map[string]string, len(columns))
 		for name, at := range columns {
 			values[name] = strings.TrimSpace(t.Text(r, at))
 		}

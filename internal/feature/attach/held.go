@@ -4,19 +4,26 @@ import (
 	"bufio"
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// heldFile is the result file in which a job keeps its vectors for a later import.
-const heldFile = "held.gob"
+const (
+	// heldFile is the result file in which a job keeps its vectors for a later import.
+	heldFile = "held.gob"
+
+	// heldKeysFile has their keys as text, which is where forget looks for them.
+	heldKeysFile = "held-keys.json"
+)
 
 // requestVectors is the vectors of one request.
 type requestVectors struct {
@@ -39,6 +46,12 @@ func (t Target) runImport(ctx context.Context, run *runner.Run, request tasks.Im
 	own := requestVectors{Collection: t.Collection, Keys: request.Keys, Vectors: request.Vectors}
 	if request.Hold {
 		result := tasks.ImportResult{Dimensions: len(own.Vectors[0]), UnknownKeys: []string{}}
+		err := intermediate.Publish(ctx, t.Store, run.ResultKey(heldKeysFile), func(file *bufio.Writer) error {
+			return json.NewEncoder(file).Encode(own.Keys)
+		})
+		if err != nil {
+			return result, err
+		}
 		return result, intermediate.Publish(ctx, t.Store, run.ResultKey(heldFile), func(file *bufio.Writer) error {
 			return gob.NewEncoder(file).Encode(own)
 		})
@@ -62,7 +75,7 @@ func (t Target) readHeld(ctx context.Context, jobID string) (held requestVectors
 	if !layout.IsJobID(jobID) {
 		return held, notHeld
 	}
-	file, _, err := t.Store.Open(ctx, layout.ResultKey(jobID, heldFile))
+	file, _, err := document.OpenFile(ctx, t.Store, layout.ResultKey(jobID, heldFile))
 	if errors.Is(err, storage.ErrNotFound) {
 		return held, notHeld
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	sameFileScore, samePictureScore = 1, 0.75
+	sameFileScore    = 1
+	samePictureScore = 0.75
 
 	// copyTrials bounds the work for an image in a crowd of look-alikes.
 	copyTrials = 3

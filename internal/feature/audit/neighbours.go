@@ -15,18 +15,19 @@ import (
 const (
 	// neighbourhood is how many images judge one. A few more are found, since its twins do not count.
 	neighbourhood = 20
-	found         = neighbourhood + 4
+	searched      = neighbourhood + 4
 
 	// A neighbour with this cosine is all but the same picture, and so no second opinion.
 	twinCosine = 0.985
 
 	// One of the first few neighbours may be a copy if it is this much nearer than most of them.
-	copyPlaces, copyDistanceShare = 3, 0.5
+	copyPlaces        = 3
+	copyDistanceShare = 0.5
 
 	bandRows = 4096
 )
 
-// band is some rows to find the neighbours of. Its piece holds found of them for each row.
+// band is some rows to find the neighbours of. Its result holds searched of them for each row.
 type band struct {
 	intermediate.Folder
 	Collection string     `json:"collection"`
@@ -83,9 +84,9 @@ func (h *handlers) findNeighbours(ctx context.Context, b band) ([]neighbour, err
 		return nil, err
 	}
 
-	neighbours := make([]neighbour, len(rows)*found)
+	neighbours := make([]neighbour, len(rows)*searched)
 	return neighbours, h.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) error {
-		best, err := ranker.Best(ctx, queries, rank.All(snapshot), found)
+		best, err := ranker.Best(ctx, queries, rank.All(snapshot), searched)
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,7 @@ func (h *handlers) findNeighbours(ctx context.Context, b band) ([]neighbour, err
 		}
 		for i, hits := range best {
 			for place, hit := range hits {
-				neighbours[i*found+place] = packNeighbour(hit.Row, cosine(queries[i].Signature, signatures[place]))
+				neighbours[i*searched+place] = packNeighbour(hit.Row, cosine(queries[i].Signature, signatures[place]))
 			}
 			signatures = signatures[len(hits):]
 		}
@@ -135,7 +136,7 @@ func (h *handlers) readGraph(ctx context.Context, size int, bands []band) (graph
 			return nil, err
 		}
 		for i := range b.Rows.Len() {
-			g[b.Rows.From+i] = newNode(neighbours[i*found:][:found], reach)
+			g[b.Rows.From+i] = newNode(neighbours[i*searched:][:searched], reach)
 		}
 	}
 	return g, nil

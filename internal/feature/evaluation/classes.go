@@ -39,7 +39,8 @@ func (c classes) queries(size int) (rows []int) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	turns, next := make([]int, len(c.of)), random.Perm(len(c.names))
+	turns := make([]int, len(c.of))
+	next := random.Perm(len(c.names))
 	for _, row := range rows {
 		turns[row] = next[c.of[row]]
 		next[c.of[row]] += len(c.names)

@@ -132,7 +132,8 @@ func (e *evaluator) evaluate(ctx context.Context, run *runner.Run, c classes, in
 	}
 
 	size := input.Cutoffs.rowSize()
-	total, byClass := make([]float64, size), make([]float64, size*len(c.names))
+	total := make([]float64, size)
+	byClass := make([]float64, size*len(c.names))
 	for _, order := range orders {
 		rows, err := e.rankings.Read(ctx, order.Input)
 		if err != nil {

@@ -41,12 +41,14 @@ func (c cutoffs) rowSize() int { return atCutoffs + 2*len(c) }
 // the curve is the best precision at each recall or beyond (Manning, Raghavan and
 // Schütze, Introduction to Information Retrieval, §8.4).
 func (c cutoffs) measure(ranks []int, length int) []float64 {
-	row, relevant := make([]float64, c.rowSize()), len(ranks)
+	row := make([]float64, c.rowSize())
+	relevant := len(ranks)
 	row[atQueries] = 1
 	var sum, best float64
 	for found := relevant; found > 0; found-- {
 		precision := float64(found) / float64(ranks[found-1])
-		sum, best = sum+precision, max(best, precision)
+		sum += precision
+		best = max(best, precision)
 		row[atCurve+found*recallSteps/relevant] = best
 	}
 	for step := recallSteps - 1; step >= 0; step-- {
@@ -55,7 +57,8 @@ func (c cutoffs) measure(ranks []int, length int) []float64 {
 	row[atAveragePrecision] = sum / float64(relevant)
 	for i, k := range c {
 		found := float64(sort.SearchInts(ranks, k+1))
-		row[atCutoffs+2*i], row[atCutoffs+2*i+1] = found/float64(min(k, length)), found/float64(relevant)
+		row[atCutoffs+2*i] = found / float64(min(k, length))
+		row[atCutoffs+2*i+1] = found / float64(relevant)
 	}
 	return row
 }

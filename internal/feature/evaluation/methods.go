@@ -52,7 +52,8 @@ func methodNames(generation index.Manifest, given []string) (names []string) {
 // assignParams is registry.Assign for imported vectors too. Beside other methods, they take
 // only the parameters that name them.
 func assignParams(generation index.Manifest, names []string, params tasks.Params) (registry.Settings, error) {
-	imported, rest := registry.Settings{}, maps.Clone(params)
+	imported := registry.Settings{}
+	rest := maps.Clone(params)
 	var others []string
 	for _, name := range names {
 		if column, _ := generation.Column(name); !measure.IsImported(column) {

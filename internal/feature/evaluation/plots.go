@@ -94,8 +94,11 @@ func classChart(classes []tasks.ClassEvaluation) chart {
 }
 
 func (c chart) draw(png *bytes.Buffer, methods []tasks.MethodEvaluation) error {
-	p, legend := plot.New(), plot.NewLegend()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.title, c.x, c.y
+	p := plot.New()
+	legend := plot.NewLegend()
+	p.Title.Text = c.title
+	p.X.Label.Text = c.x
+	p.Y.Label.Text = c.y
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 225}, color.Gray{Y: 225}
 	p.Add(grid)
@@ -104,7 +107,8 @@ func (c chart) draw(png *bytes.Buffer, methods []tasks.MethodEvaluation) error {
 		if err != nil {
 			return err
 		}
-		line.Color, line.Width = plotutil.DarkColors[i%len(plotutil.DarkColors)], vg.Points(1.5)
+		line.Color = plotutil.DarkColors[i%len(plotutil.DarkColors)]
+		line.Width = vg.Points(1.5)
 		marks.Color = line.Color
 		marks.Shape = plotutil.Shape(i + 5)
 		marks.Radius = vg.Points(3)
@@ -124,7 +128,8 @@ func (c chart) draw(png *bytes.Buffer, methods []tasks.MethodEvaluation) error {
 	image := vgimg.New(plotWidth, plotHeight)
 	canvas := draw.Crop(draw.New(image), vg.Points(6), 0, vg.Points(6), -vg.Points(6))
 	p.Draw(draw.Crop(canvas, 0, -legendWidth, 0, 0))
-	legend.Top, legend.Left = true, true
+	legend.Top = true
+	legend.Left = true
 	legend.Draw(draw.Crop(canvas, plotWidth-legendWidth, 0, 0, -vg.Points(20)))
 	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(png)
 	return err

@@ -8,7 +8,7 @@ import (
 	"github.com/nearset-search/nearset/internal/store/document"
 )
 
-// ranking is some rows to use as queries. Its piece is a row of measures for each.
+// ranking is some rows to use as queries. Its result is a row of measures for each.
 type ranking struct {
 	matrix.Grid
 	Band    matrix.Band `json:"band"`

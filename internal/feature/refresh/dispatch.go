@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/job/queue"
-	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/tasks"
 )
 
@@ -106,7 +106,7 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 
 func (r Refresher) start(ctx context.Context, name string, keys []string, lastID string, failures int) error {
 	next := latest{Failures: failures, Scheduled: slices.Equal(keys, []string{scheduled})}
-	c, err := collection.Load(ctx, r.Resources.Store, name)
+	c, err := catalog.Current(ctx, r.Resources.Store, name)
 	if errors.Is(err, problem.ErrNotFound) || err == nil && next.Scheduled && c.Schedule == "" {
 		return r.latestJobs().Delete(ctx, name)
 	}

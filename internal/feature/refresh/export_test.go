@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/store/collection"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 )
 
 const RetryAfter = retryAfter
@@ -14,5 +14,8 @@ func (r Refresher) Round(ctx context.Context, now time.Time) error {
 	if err := r.Queue.Redis.Del(ctx, "nearset:turn:schedule").Err(); err != nil {
 		return err
 	}
-	return r.round(ctx, collection.NewCatalogue(r.Resources.Store), now)
+	return r.round(ctx, catalog.NewPoller(r.Resources.Store), now)
 }
+
+// Sweep runs one sweep as if it were now.
+func (r Refresher) Sweep(ctx context.Context, now time.Time) { r.sweep(ctx, now) }

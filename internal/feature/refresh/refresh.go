@@ -13,10 +13,10 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/job/queue"
-	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -63,18 +63,19 @@ func keyIn(location storage.Location, object string) (key string, within bool) {
 
 // Run works until ctx ends. Any number of processes may run it; they take turns.
 func (r Refresher) Run(ctx context.Context) {
-	defer periodic.Every(ctx, sweepInterval, r.sweep)()
-	catalogue := collection.NewCatalogue(r.Resources.Store)
+	stopSweeping := periodic.Every(ctx, time.Minute, func(ctx context.Context) { r.sweep(ctx, time.Now()) })
+	defer stopSweeping()
+	settings := catalog.NewPoller(r.Resources.Store)
 	for ticks := time.Tick(roundInterval); ; {
 		select {
 		case <-ticks:
 		case <-ctx.Done():
 			return
 		}
-		if mine, _ := r.Queue.Turn(ctx, "refresh", roundInterval*9/10); !mine {
+		if mine, _ := r.Queue.Turn(ctx, queue.Refresh, roundInterval*9/10); !mine {
 			continue
 		}
-		if err := r.round(ctx, catalogue, time.Now()); err != nil && ctx.Err() == nil {
+		if err := r.round(ctx, settings, time.Now()); err != nil && ctx.Err() == nil {
 			slog.Warn("cannot refresh the collections", "error", err)
 		}
 	}
@@ -82,7 +83,7 @@ func (r Refresher) Run(ctx context.Context) {
 
 // round holds a lease, because a slow store makes it outlast its turn, and a set
 // must have one reader.
-func (r Refresher) round(ctx context.Context, catalogue *collection.Catalogue, now time.Time) error {
+func (r Refresher) round(ctx context.Context, settings *catalog.Poller, now time.Time) error {
 	lease := r.Queue.JobLease("refresh")
 	if standing, err := lease.Hold(ctx); err != nil || standing != queue.Held {
 		return err
@@ -96,13 +97,13 @@ func (r Refresher) round(ctx context.Context, catalogue *collection.Catalogue, n
 			stop()
 		}
 	})()
-	return errors.Join(r.route(held, catalogue), r.schedule(held, catalogue, now), r.dispatch(held, now))
+	return errors.Join(r.route(held, settings), r.schedule(held, settings, now), r.dispatch(held, now))
 }
 
 // route hands the noticed objects to the collections that hold them.
-func (r Refresher) route(ctx context.Context, catalogue *collection.Catalogue) error {
+func (r Refresher) route(ctx context.Context, settings *catalog.Poller) error {
 	return r.noticed().Drain(ctx, func(objects []string) error {
-		collections, err := catalogue.All(ctx)
+		collections, err := settings.All(ctx)
 		for _, c := range collections {
 			location, _ := storage.ParseLocation(c.Source)
 			patterns, _ := source.NewPatterns(c.Exclude, c.Include) // they were checked when they were saved
@@ -112,7 +113,7 @@ func (r Refresher) route(ctx context.Context, catalogue *collection.Catalogue) e
 					keys = append(keys, key)
 				}
 			}
-			err = errors.Join(err, r.want(ctx, c.Name, keys))
+			err = errors.Join(err, r.wantNotified(ctx, c.Name, keys))
 		}
 		return err
 	})

@@ -25,7 +25,7 @@ func TestRefresher(t *testing.T) {
 	for name, test := range map[string]func(*site){
 		"burst": testBurst, "disorder": testDisorder, "prefixes": testPrefixes, "flood": testFlood,
 		"outage": testOutage, "poison": testPoison, "deleted": testDeleted, "overlap": testOverlap,
-		"schedule": testSchedule, "lost-redis": testLostRedis, "store": testStoreInBucket,
+		"schedule": testSchedule, "lost-redis": testLostRedis, "lost-events": testLostEvents, "store": testStoreInBucket,
 	} {
 		t.Run(name, func(t *testing.T) {
 			proxy := server.Proxy(t)
@@ -268,4 +268,19 @@ func testLostRedis(s *site) {
 	s.expect(0)
 	s.expect(61*time.Minute, tasks.Succeeded)
 	s.holds("c", "a.jpg")
+}
+
+func testLostEvents(s *site) {
+	s.create("c", "in", "")
+	s.create("quiet", "elsewhere", "")
+	s.put("in/first.jpg", 0)
+	s.notice("in/first.jpg")
+	s.expect(0, tasks.Succeeded)
+
+	s.put("in/lost.jpg", 1)
+	s.notice("in/lost.jpg")
+	harness.Check(s.t, s.Queue.Redis.FlushAll(s.t.Context()).Err())
+	s.expect(0, tasks.Succeeded)
+	s.holds("c", "first.jpg", "lost.jpg")
+	s.expect(0)
 }

@@ -5,19 +5,21 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nearset-search/nearset/internal/engine/catalog"
 	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/collection"
 )
 
 const scheduleInterval = 10 * time.Second
 
-// schedule asks for a whole reindex of each collection that is due.
-func (r Refresher) schedule(ctx context.Context, catalogue *collection.Catalogue, now time.Time) error {
-	if mine, err := r.Queue.Turn(ctx, "schedule", scheduleInterval); !mine {
+// schedule asks for a whole reindex of each collection that is due, or that may have lost events.
+func (r Refresher) schedule(ctx context.Context, settings *catalog.Poller, now time.Time) error {
+	if mine, err := r.Queue.Turn(ctx, queue.CheckSchedules, scheduleInterval); !mine {
 		return err
 	}
-	collections, err := catalogue.All(ctx)
+	collections, err := settings.All(ctx)
 	for _, c := range collections {
+		err = errors.Join(err, r.catchUp(ctx, c.Name))
 		if c.Schedule != "" {
 			err = errors.Join(err, r.wantIfDue(ctx, c, now))
 		}

@@ -3,6 +3,7 @@ package refresh
 import (
 	"context"
 	"errors"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"log/slog"
 	"time"
 
@@ -13,14 +14,14 @@ import (
 const sweepInterval = 30 * time.Minute
 
 // sweep erases the data of removed images from collections that no index job comes to again.
-func (r Refresher) sweep(ctx context.Context) {
-	if mine, _ := r.Queue.Turn(ctx, "sweep", sweepInterval*9/10); !mine {
+func (r Refresher) sweep(ctx context.Context, now time.Time) {
+	if mine, _ := r.Queue.Turn(ctx, queue.EraseRemoved, sweepInterval); !mine {
 		return
 	}
 	names, failures := collection.Names(ctx, r.Resources.Store)
 	for _, name := range names {
 		// A collection that is being indexed, or needs repair, is left to its index job.
-		if err := r.Resources.Indexes.Of(name).Sweep(ctx, time.Now()); !problem.Is(err) {
+		if err := r.Resources.Indexes.Of(name).Sweep(ctx, now); !problem.Is(err) {
 			failures = errors.Join(failures, err)
 		}
 	}

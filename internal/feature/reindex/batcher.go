@@ -69,7 +69,8 @@ func (b *batcher) flush(ctx context.Context) error {
 	if len(b.batch) == 0 {
 		return nil
 	}
-	u, j := b.update, b.update.job
+	u := b.update
+	j := b.update.job
 	input := signInput{
 		Collection: j.collection.Name, Source: j.collection.Source, Images: b.batch, Columns: u.columns,
 		Segments: make([]index.Segment, len(b.segments)), Full: j.request.Full, Forgotten: len(u.forgotten),
@@ -79,7 +80,9 @@ func (b *batcher) flush(ctx context.Context) error {
 	}
 	objects := len(b.batch)
 	b.spawned += objects
-	b.batch, b.segments, b.bytes = nil, nil, 0
+	b.batch = nil
+	b.segments = nil
+	b.bytes = 0
 	return runner.Spawn(ctx, b.group, signPart, input, func(output signOutput) error {
 		if output.Segment.Rows > 0 {
 			b.layer = append(b.layer, output.Segment)

@@ -71,7 +71,8 @@ func (j *job) labelSum(definition method.Definition) string {
 
 // fitModels replaces the chosen columns by ones with new models.
 func (j *job) fitModels(ctx context.Context, base index.Manifest, columns []index.Column, chosen []int) error {
-	definitions, samplers := make([]method.Definition, len(chosen)), make([]*sampler, len(chosen))
+	definitions := make([]method.Definition, len(chosen))
+	samplers := make([]*sampler, len(chosen))
 	for i, c := range chosen {
 		definitions[i], _ = registry.Find(columns[c].Method)
 		samplers[i] = &sampler{size: definitions[i].SampleSize}
@@ -95,7 +96,8 @@ func (j *job) fitModels(ctx context.Context, base index.Manifest, columns []inde
 		return err
 	}
 	for i, c := range chosen {
-		definition, params := definitions[i], columns[c].Params
+		definition := definitions[i]
+		params := columns[c].Params
 		input := fitInput{Collection: j.collection.Name, Source: j.collection.Source, Method: definition.Name, Revision: definition.Revision, Params: params}
 		input.Sample, input.Labels = samplers[i].sample()
 		err := runner.Spawn(ctx, group, fitPart, input, func(output fitOutput) error {

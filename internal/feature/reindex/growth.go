@@ -129,6 +129,7 @@ func hasChanged(model index.Model, now *census) bool {
 	if known >= largeCollection {
 		enoughNew = 9 * known
 	}
-	added, gone := now.count()-known, model.FittedOn-known
+	added := now.count() - known
+	gone := model.FittedOn - known
 	return added >= max(enoughNew, fewImages) || gone >= max(2*known, fewImages)
 }

@@ -49,7 +49,8 @@ func (l *listing) all(ctx context.Context, remember bool) iter.Seq2[source.Objec
 			}
 		}
 		if remember {
-			l.remembered, l.complete = seen, true
+			l.remembered = seen
+			l.complete = true
 		}
 	}
 }

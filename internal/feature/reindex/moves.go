@@ -16,14 +16,14 @@ import (
 func entryOf(object source.Object) index.Entry {
 	return index.Entry{
 		Key: object.Key, Version: object.Version, Size: object.Size, Modified: object.Modified,
-		Fingerprint: xxhash.Sum64String(object.Content),
+		FileStamp: xxhash.Sum64String(object.Content),
 	}
 }
 
 // seemsSame reports whether nothing in a listing speaks against an object having an entry's
 // content. It proves nothing: an edit in place may have restored the modification time.
 func seemsSame(entry index.Entry, object source.Object) bool {
-	return entry.Size == object.Size && (entry.Fingerprint == 0 || entry.Fingerprint == entryOf(object).Fingerprint)
+	return entry.Size == object.Size && (entry.FileStamp == 0 || entry.FileStamp == entryOf(object).FileStamp)
 }
 
 // copiedWithItsTime reports whether a file of a source that has moved to another disk is an
@@ -69,9 +69,9 @@ func (u *update) findMoves(ctx context.Context) error {
 		return nil
 	}
 	type stamp struct {
-		size        int64
-		version     string
-		fingerprint uint64
+		size    int64
+		version string
+		file    uint64
 	}
 	const hashLength = 32 // a shorter ETag may be a time or a counter, which other keys have too
 	pairMoves(u, contentProven,
@@ -79,8 +79,8 @@ func (u *update) findMoves(ctx context.Context) error {
 		func(c *change) stamp { return stamp{size: c.Size, version: c.Version} },
 		func(_ *stored, c *change) bool { return u.job.source.IsFolder() || len(c.Version) >= hashLength })
 	pairMoves(u, contentUnproven,
-		func(old *stored) stamp { return stamp{size: old.Size, fingerprint: old.Fingerprint} },
-		func(c *change) stamp { return stamp{size: c.Size, fingerprint: entryOf(c.Object).Fingerprint} },
+		func(old *stored) stamp { return stamp{size: old.Size, file: old.FileStamp} },
+		func(c *change) stamp { return stamp{size: c.Size, file: entryOf(c.Object).FileStamp} },
 		func(*stored, *change) bool { return u.job.source.IsFolder() })
 
 	digests, err := u.readDigests(ctx)
@@ -128,7 +128,7 @@ func pairMoves[Trait comparable](u *update, proven bool, ofOld func(*stored) Tra
 }
 
 func (c *change) mayBeMove() bool {
-	inPlace := c.same || c.before.isSettled() && c.before.Fingerprint == entryOf(c.Object).Fingerprint
+	inPlace := c.same || c.before.isSettled() && c.before.FileStamp == entryOf(c.Object).FileStamp
 	return !inPlace && c.movedFrom == nil && !c.misnamed && c.Version != ""
 }
 

@@ -22,7 +22,8 @@ func (j *job) fetchModel(ctx context.Context, definition method.Definition, para
 			return
 		}
 		if file != current {
-			current, reported = file, 0
+			current = file
+			reported = 0
 			j.run.Begin(fmt.Sprintf("downloading %s, in MB", path.Base(file)), total/megabyte)
 		}
 		j.run.Advance(done/megabyte - reported)

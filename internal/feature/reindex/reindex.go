@@ -126,7 +126,8 @@ func (j *job) attempt(ctx context.Context) (result tasks.IndexResult, err error)
 	}
 	next := base.Next(j.run.ID)
 	next.Source = j.collection.Source
-	next.Images, next.Skipped = update.images, update.skipped
+	next.Images = update.images
+	next.Skipped = update.skipped
 	if next.Layers, err = j.compact(ctx, update); err != nil {
 		return result, err
 	}

@@ -16,7 +16,8 @@ func (u *update) checkRemovals() error {
 	if u.job.request.AllowRemovals || u.job.request.Full {
 		return nil
 	}
-	images, lost := u.base.Images, 0
+	images := u.base.Images
+	lost := 0
 	for _, old := range u.gone {
 		switch {
 		case old.State != index.Image || old.moved:

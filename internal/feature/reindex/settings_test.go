@@ -2,6 +2,7 @@ package reindex_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/engine/catalog"
+	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -85,6 +87,48 @@ func TestARetriedJobLeavesNewerSettings(t *testing.T) {
 	_, err = tasks.Await[tasks.IndexResult](t.Context(), s.Client, old.ID)
 	if got := s.summary(); err != nil || got.Schedule != "" || !got.NextRun.IsZero() {
 		t.Errorf("the retry gave error %v and left %+v", err, got)
+	}
+}
+
+func TestTheGoClientSavesSettingsWhenTheyAreGiven(t *testing.T) {
+	s := settled{harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir()), t, harness.Pictures(t, 2)}
+	giveAndCancel := func(request tasks.IndexRequest) {
+		job, err := s.Client.Enqueue(t.Context(), "c", request)
+		harness.Check(t, err)
+		_, err = s.Client.Cancel(t.Context(), job.ID)
+		harness.Check(t, err)
+	}
+	want := func(settings string) {
+		t.Helper()
+		got := s.summary()
+		if got := fmt.Sprint(got.Source == s.folder, got.Methods, got.Params, got.Exclude, got.Schedule); got != settings {
+			t.Fatalf("the settings are %s, want %s", got, settings)
+		}
+	}
+	giveAndCancel(tasks.IndexRequest{Source: s.folder + "-mistyped", Exclude: []string{"a"}})
+	giveAndCancel(tasks.IndexRequest{Source: s.folder, Methods: []string{"cch", "tnm", "bfnm"}, Schedule: "@hourly"})
+	want("true [cch tnm bfnm] map[] []@hourly")
+	giveAndCancel(tasks.IndexRequest{DropMethods: []string{"bfnm"}, Params: tasks.Params{"epsilon": "0.25"}, Exclude: []string{harness.Key(0)}, Schedule: "@daily"})
+	giveAndCancel(tasks.IndexRequest{Methods: []string{"no such"}, Schedule: "@weekly"})
+	settings := fmt.Sprintf("true [cch tnm] map[tnm:map[epsilon:0.25]] [%s]@daily", harness.Key(0))
+	want(settings)
+	if polled, err := catalog.NewPoller(s.Resources.Store).All(t.Context()); err != nil || len(polled) != 1 || polled[0].Schedule != "@daily" {
+		t.Errorf("the schedules see %+v, %v", polled, err)
+	}
+
+	s.AddWorker(t)
+	if result := s.Index(t, "c", tasks.IndexRequest{}); result.Indexed != 1 || result.Excluded != 1 {
+		t.Errorf("a later job gave %+v", result)
+	}
+	if _, err := harness.Try[tasks.IndexResult](t, s.Service, "c", tasks.IndexRequest{Source: t.TempDir(), DropMethods: []string{"tnm"}}); !errors.Is(err, tasks.ErrConflict) {
+		t.Errorf("another source gave error %v", err)
+	}
+	want(settings)
+	if _, err := harness.Try[tasks.IndexResult](t, s.Service, "d", tasks.IndexRequest{Source: s.folder + "-mistyped"}); err == nil {
+		t.Error("a missing folder was indexed")
+	}
+	if names, err := collection.Names(t.Context(), s.Resources.Store); err != nil || len(names) != 1 {
+		t.Errorf("the store has the collections %q, %v", names, err)
 	}
 }
 

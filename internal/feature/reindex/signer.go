@@ -123,11 +123,14 @@ func isFileOf(entry index.Entry, file []byte) bool {
 // carried is an earlier row, for the object that has its content now.
 func carried(earlier index.Row, object source.Object, id index.ID) index.Row {
 	row := index.Row{Entry: entryOf(object), Signatures: slices.Clone(earlier.Signatures)}
-	row.State, row.Reason = earlier.State, earlier.Reason
-	row.Width, row.Height, row.Digest = earlier.Width, earlier.Height, earlier.Digest
+	row.State = earlier.State
+	row.Reason = earlier.Reason
+	row.Width = earlier.Width
+	row.Height = earlier.Height
+	row.Digest = earlier.Digest
 	row.Presumed = earlier.Presumed
 	if object.Content == "" { // it was not listed
-		row.Fingerprint = earlier.Fingerprint
+		row.FileStamp = earlier.FileStamp
 	}
 	if earlier.State == index.Image {
 		row.ID = cmp.Or(earlier.ID, id)
@@ -212,7 +215,8 @@ func (s signer) signImage(ctx context.Context, image *source.Image, object sourc
 		row.Presumed = false
 	} else {
 		row = s.fresh(object, earlier)
-		row.ID, row.Digest = id, image.Digest
+		row.ID = id
+		row.Digest = image.Digest
 	}
 	row.Width, row.Height = image.Width, image.Height
 

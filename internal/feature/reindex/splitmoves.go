@@ -22,7 +22,8 @@ type splitMove struct{ from, to *stored }
 func (u *update) removalOf(old *stored, given [][]byte) index.Row {
 	row := index.Row{Entry: index.Entry{Key: old.Key, State: index.Removed}}
 	if old.isLost() && slices.ContainsFunc(given, func(value []byte) bool { return len(value) > 0 }) {
-		row.ID, row.Digest = old.ID, old.Digest
+		row.ID = old.ID
+		row.Digest = old.Digest
 		row.Modified = u.job.run.Created
 		row.Version = u.importsVersion()
 		row.Signatures = given

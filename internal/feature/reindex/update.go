@@ -50,9 +50,9 @@ func storedAtCursor(cursor *index.Cursor) stored {
 }
 
 // isSettled reports whether the entry holds for as long as the content is the same. What
-// format 1 skipped, which has no fingerprint, is tried once more with today's decoders.
+// format 1 skipped, which has no FileStamp, is tried once more with today's decoders.
 func (s *stored) isSettled() bool {
-	return s.State == index.Image || (s.State == index.Skipped && s.Fingerprint != 0)
+	return s.State == index.Image || (s.State == index.Skipped && s.FileStamp != 0)
 }
 
 // change is a listed object that needs a new row. Its fields are those of an item.
@@ -169,7 +169,8 @@ func (u *update) ofKeys(ctx context.Context, keys []string) error {
 	if err != nil {
 		return err
 	}
-	u.images, u.skipped = u.base.Images, u.base.Skipped
+	u.images = u.base.Images
+	u.skipped = u.base.Skipped
 	cursor := u.job.writer.Cursor(ctx, u.base.Layers)
 	for _, key := range keys {
 		if err := cursor.Seek(key); err != nil {

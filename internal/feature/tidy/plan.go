@@ -142,13 +142,13 @@ const errMovedAlready = refusal("an earlier run has moved it")
 
 // planMove finds a move's sidecars, or why it cannot be made.
 func (t *Tidier) planMove(ctx context.Context, m *move) (err error) {
-	if err := m.image.glance(ctx, "it"); err != nil {
+	if err := m.image.verifyIfChanged(ctx, "it"); err != nil {
 		if _, absent := t.from.Stat(ctx, m.image.Key); isGone(absent) && t.journalled[m.image.item] {
 			return errMovedAlready
 		}
 		return err
 	}
-	if err := m.keeper.glance(ctx, m.keeperName()); err != nil {
+	if err := m.keeper.verifyIfChanged(ctx, m.keeperName()); err != nil {
 		return err
 	}
 	if err := t.checkFree(ctx, m.image.item, errTaken); err != nil {
@@ -167,8 +167,8 @@ func (t *Tidier) planMove(ctx context.Context, m *move) (err error) {
 
 func (m *move) keeperName() string { return "its keeper " + m.keeper.Key }
 
-// glance is verify that reads only a file whose size or time has changed.
-func (l located) glance(ctx context.Context, subject string) error {
+// verifyIfChanged is verify that reads only a file whose size or time has changed.
+func (l located) verifyIfChanged(ctx context.Context, subject string) error {
 	if object, err := l.bucket.Stat(ctx, l.Key); err == nil && object.Size == l.Bytes && object.Modified.Equal(l.modified) {
 		return nil
 	}

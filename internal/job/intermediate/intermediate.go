@@ -15,20 +15,20 @@ import (
 	"github.com/nearset-search/nearset/storage"
 )
 
-// Folder is embedded in the input of a piece, and says which job it belongs to.
+// Folder is embedded in a part's input, and says which job it belongs to.
 type Folder struct {
 	Work string `json:"work"`
 }
 
-// FolderOf returns the folder of a job's pieces, which is deleted when it succeeds.
+// FolderOf returns the folder of a job's intermediate results, which is deleted when it succeeds.
 func FolderOf(run *runner.Run) Folder { return Folder{run.WorkPrefix()} }
 
 func (f Folder) prefix() string { return f.Work + "pieces/" }
 
-// Input is all that a piece depends on.
+// Input is all that a result depends on.
 type Input interface{ prefix() string }
 
-// Type is one kind of piece: a list of values of fixed size. It is stored in
+// Type is one kind of intermediate result: a list of values of fixed size. It is stored in
 // little-endian order, followed by its XXH64.
 type Type[In Input, Value any] struct {
 	store   storage.Bucket
@@ -36,7 +36,7 @@ type Type[In Input, Value any] struct {
 	compute func(context.Context, In) ([]Value, error)
 }
 
-// Handle registers the part that makes a kind of piece.
+// Handle registers the part that makes a kind of result.
 func Handle[In Input, Value any](rt *runner.Runtime, store storage.Bucket, part string, compute func(context.Context, In) ([]Value, error)) Type[In, Value] {
 	t := Type[In, Value]{store, runner.PartType[In, struct{}](part), compute}
 	runner.HandlePart(rt, t.part, func(ctx context.Context, input In) (struct{}, error) {
@@ -46,13 +46,13 @@ func Handle[In Input, Value any](rt *runner.Runtime, store storage.Bucket, part 
 	return t
 }
 
-// Order is a piece to make, and the units of progress that it is worth.
+// Order is a result to make, and the units of progress that it is worth.
 type Order[In Input] struct {
 	Input In
 	Units int
 }
 
-// MakeAll has the workers make pieces, as one phase of a job, and waits for them.
+// MakeAll has the workers make results, as one phase of a job, and waits for them.
 func (t Type[In, Value]) MakeAll(ctx context.Context, run *runner.Run, phase string, orders []Order[In]) error {
 	group, err := run.Group(ctx, run.WorkPrefix()+"receipts/")
 	if err != nil {
@@ -75,7 +75,7 @@ func (t Type[In, Value]) MakeAll(ctx context.Context, run *runner.Run, phase str
 	return group.Wait(ctx)
 }
 
-// Read returns a piece. One that is missing or damaged is computed again on the
+// Read returns a result. One that is missing or damaged is computed again on the
 // spot, so the caller may not hold one of the budget's threads.
 func (t Type[In, Value]) Read(ctx context.Context, input In) ([]Value, error) {
 	data, _, err := storage.ReadAll(ctx, t.store, t.key(input), document.MaxSize)

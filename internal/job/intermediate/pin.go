@@ -10,7 +10,7 @@ import (
 
 // Pinned runs work on one generation of the job's collection, and one of the
 // collection against, which is the same if that is empty. The job gets the same
-// generations when it resumes, and so the same pieces, unless it met a problem:
+// generations when it resumes, and so the same parts, unless it met a problem:
 // then a retry starts from the newest, in which that may be cured.
 func Pinned[Result any](ctx context.Context, indexes *index.Library, run *runner.Run, against string, work func(own, other *index.Snapshot) (Result, error)) (result Result, err error) {
 	names := []string{run.Collection}

@@ -132,7 +132,8 @@ func (q *Queue) Collect(ctx context.Context, job string) (map[string]string, err
 // Attended reports whether a worker is running the part or has delivered it.
 func (q *Queue) Attended(ctx context.Context, job, part string) (bool, error) {
 	pipe := q.Redis.Pipeline()
-	leased, delivered := pipe.Exists(ctx, partLeaseKey(job, part)), pipe.HExists(ctx, outcomesKey(job), part)
+	leased := pipe.Exists(ctx, partLeaseKey(job, part))
+	delivered := pipe.HExists(ctx, outcomesKey(job), part)
 	_, err := pipe.Exec(ctx)
 	return leased.Val() == 1 || delivered.Val(), err
 }

@@ -52,7 +52,8 @@ func (e Entry) Task() Task {
 // Entry reads a job's live state.
 func (q *Queue) Entry(ctx context.Context, job string) (Entry, error) {
 	pipe := q.Redis.Pipeline()
-	leased, fields := pipe.Exists(ctx, leaseKey(job)), pipe.HGetAll(ctx, jobKey(job))
+	leased := pipe.Exists(ctx, leaseKey(job))
+	fields := pipe.HGetAll(ctx, jobKey(job))
 	if _, err := pipe.Exec(ctx); err != nil {
 		return Entry{}, err
 	}
@@ -69,7 +70,8 @@ func (q *Queue) Unfinished(ctx context.Context) ([]string, error) {
 // before its record is written there.
 func (q *Queue) Recent(ctx context.Context) ([]string, error) {
 	pipe := q.Redis.Pipeline()
-	unfinished, ended := pipe.SMembers(ctx, unfinishedKey), pipe.LRange(ctx, endedKey, 0, -1)
+	unfinished := pipe.SMembers(ctx, unfinishedKey)
+	ended := pipe.LRange(ctx, endedKey, 0, -1)
 	_, err := pipe.Exec(ctx)
 	return append(unfinished.Val(), ended.Val()...), err
 }
@@ -156,9 +158,4 @@ func (q *Queue) Claim(ctx context.Context, key, value string) (string, error) {
 // Unclaim frees an idempotency key.
 func (q *Queue) Unclaim(ctx context.Context, key string) error {
 	return q.Redis.Del(ctx, "nearset:claim:"+key).Err()
-}
-
-// Turn is true for one caller in each period, among all workers.
-func (q *Queue) Turn(ctx context.Context, chore string, period time.Duration) (bool, error) {
-	return q.Redis.SetNX(ctx, "nearset:turn:"+chore, 1, period).Result()
 }

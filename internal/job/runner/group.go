@@ -152,7 +152,8 @@ func (g *Group) poll(ctx context.Context) error {
 	}
 	if redisErr == nil && len(g.outstanding) >= g.window && time.Since(g.sized) > checkInterval {
 		_, slots, _ := g.run.rt.queue.Capacity()
-		g.window, g.sized = max(minWindow, 3*slots), time.Now()
+		g.window = max(minWindow, 3*slots)
+		g.sized = time.Now()
 	}
 
 	g.polled = time.Now()

@@ -20,7 +20,8 @@ var taskSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 
 func measured(next asynq.Handler) asynq.Handler {
 	return asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
-		began, outcome := time.Now(), "done"
+		began := time.Now()
+		outcome := "done"
 		err := next.ProcessTask(ctx, task)
 		if err != nil {
 			outcome = "failed"

@@ -25,7 +25,8 @@ const (
 // coordinators to other workers, and finishes the parts and queries that it has begun.
 func (rt *Runtime) Serve(ctx context.Context, limits *budget.Budget) error {
 	threads := limits.Threads()
-	rt.queryRequests, rt.bulkRequests = limits.Interactive(), limits.Interactive()
+	rt.queryRequests = limits.Interactive()
+	rt.bulkRequests = limits.Interactive()
 	ctx, cancel := context.WithCancel(ctx)
 	var servers []*asynq.Server
 	var connections []io.Closer

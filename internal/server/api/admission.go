@@ -103,7 +103,7 @@ func (s *server) receive(ctx huma.Context, connection *http.ResponseController, 
 		return nil, tooLarge
 	}
 
-	body, err := newSpool(io.LimitReader(&impatientReader{ctx.BodyReader(), connection, time.Now().Add(uploadTime)}, limit+1), s.spoolSpace)
+	body, err := newSpool(io.LimitReader(&deadlineReader{ctx.BodyReader(), connection, time.Now().Add(uploadTime)}, limit+1), s.spoolSpace)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, huma.NewError(http.StatusRequestTimeout, "the body stalled for "+stallTime.String()+", or took over "+uploadTime.String())

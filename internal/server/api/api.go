@@ -70,8 +70,9 @@ func New(config Config) http.Handler {
 	mux := http.NewServeMux()
 	settings := huma.DefaultConfig("nearset", config.Version)
 	settings.Info.Description = "Finds look-alike and duplicate images in S3 buckets."
-	settings.CreateHooks, settings.SchemasPath = nil, "" // no $schema links in the bodies
-	settings.DocsPath = ""                               // that page loads its scripts from outside
+	settings.CreateHooks = nil // no $schema links in the bodies
+	settings.SchemasPath = ""
+	settings.DocsPath = "" // that page loads its scripts from outside
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
 
@@ -83,10 +84,9 @@ func New(config Config) http.Handler {
 	s.forgetRoute()
 	s.searchRoutes()
 	s.attachRoutes()
-	s.pairRoutes()
+	s.analysisRoutes()
 	s.duplicatesRoutes()
 	s.checkRoutes()
-	s.dataSetRoutes()
 	s.eventRoutes()
 	s.jobRoutes()
 	s.imageRoutes(mux)

@@ -131,8 +131,10 @@ func (in Searching) query(body []byte) (query tasks.Query, _ error) {
 	} else if file != nil {
 		query.Image = file
 	}
-	query.Method, query.K = cmp.Or(in.Method, query.Method), cmp.Or(in.K, query.K)
-	query.Prefix, query.MinScore = cmp.Or(in.Prefix, query.Prefix), cmp.Or(in.MinScore, query.MinScore)
+	query.Method = cmp.Or(in.Method, query.Method)
+	query.K = cmp.Or(in.K, query.K)
+	query.Prefix = cmp.Or(in.Prefix, query.Prefix)
+	query.MinScore = cmp.Or(in.MinScore, query.MinScore)
 	query.Offset = cmp.Or(in.Offset, query.Offset)
 	query.Where = append(query.Where, in.Where...)
 	query.Exhaustive = query.Exhaustive || in.Exhaustive

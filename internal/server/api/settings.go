@@ -74,8 +74,9 @@ func (s *server) putCollection(ctx context.Context, in *struct {
 	return s.getCollection(ctx, &in.Named)
 }
 
-// startIndexing saves the settings as of the job's creation, so that a request which is
-// repeated with its idempotency key undoes nothing that came between.
+// startIndexing refuses at once the settings that the client would leave to the job, and saves
+// a new source if this process can read it. It does so as of the job's creation, so that a
+// request which is repeated with its idempotency key undoes nothing that came between.
 func (s *server) startIndexing(ctx context.Context, in *struct {
 	Named
 	Idempotent
@@ -85,8 +86,7 @@ func (s *server) startIndexing(ctx context.Context, in *struct {
 	if err := s.allowSettings(request); err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	change := catalog.Change{IndexRequest: request, Given: began, Late: in.IdempotencyKey != ""}
+	change := catalog.Change{IndexRequest: request, Given: time.Now(), Late: in.IdempotencyKey != ""}
 	if err := catalog.Check(ctx, s.Resources.Indexes.Of(in.Name), change); err != nil {
 		return nil, err
 	}
@@ -94,7 +94,8 @@ func (s *server) startIndexing(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	change.Given, change.Late = job.Created, job.Created.Before(began)
+	change.Given = job.Created
+	change.Late = true
 	_, _ = catalog.Save(ctx, s.Resources, in.Name, change) // the job tries again, and reports what fails
 	return accept(job, nil)
 }

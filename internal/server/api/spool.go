@@ -77,14 +77,14 @@ func (s *spool) close() {
 	}
 }
 
-// impatientReader fails once the sender stalls, or at a deadline.
-type impatientReader struct {
+// deadlineReader fails once the sender stalls, or at a deadline.
+type deadlineReader struct {
 	body       io.Reader
 	connection *http.ResponseController
 	deadline   time.Time
 }
 
-func (r *impatientReader) Read(into []byte) (int, error) {
+func (r *deadlineReader) Read(into []byte) (int, error) {
 	_ = r.connection.SetReadDeadline(time.Now().Add(min(stallTime, time.Until(r.deadline))))
 	n, err := r.body.Read(into)
 	switch {

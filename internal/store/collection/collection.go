@@ -3,6 +3,7 @@ package collection
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -15,7 +16,8 @@ import (
 	"github.com/nearset-search/nearset/storage"
 )
 
-const prefix = "collections/"
+// Prefix is where the definitions are in the store.
+const Prefix = "collections/"
 
 // Collection is a source and the methods to index it with. The next index job
 // makes the index agree with it.
@@ -41,13 +43,26 @@ type Collection struct {
 
 	// Given says when each setting was last given, so that an older change cannot undo it.
 	Given map[string]time.Time `json:"given,omitempty"`
+
+	// Pending changes hold already, and are laid over the rest in order by whoever reads it.
+	// A collection that one of them creates has no other settings yet.
+	Pending []Change `json:"pending,omitempty"`
+}
+
+// Change is settings as the Go client saves them. It links no method, and may not see the
+// source, so it cannot check them.
+type Change struct {
+	Given   time.Time       `json:"given"`
+	Request json.RawMessage `json:"request"`
 }
 
 // Clone returns a copy whose maps and lists, but for the labels, may be changed.
 func (c Collection) Clone() Collection {
 	clone := c
-	clone.Methods, clone.Requested = slices.Clone(c.Methods), slices.Clone(c.Requested)
-	clone.Exclude, clone.Include = slices.Clone(c.Exclude), slices.Clone(c.Include)
+	clone.Methods = slices.Clone(c.Methods)
+	clone.Requested = slices.Clone(c.Requested)
+	clone.Exclude = slices.Clone(c.Exclude)
+	clone.Include = slices.Clone(c.Include)
 	clone.Given = map[string]time.Time{}
 	maps.Copy(clone.Given, c.Given)
 	clone.Params = map[string]map[string]string{}
@@ -63,7 +78,10 @@ type Labels struct {
 	ByKey   map[string]string `json:"by_key,omitempty"`
 }
 
-func key(name string) string { return prefix + name + ".json" }
+func key(name string) string { return Prefix + name + ".json" }
+
+// NameIn returns the collection whose definition has a key.
+func NameIn(key string) string { return strings.TrimSuffix(strings.TrimPrefix(key, Prefix), ".json") }
 
 // Load reads a collection's definition.
 func Load(ctx context.Context, store storage.Bucket, name string) (Collection, error) {
@@ -72,10 +90,15 @@ func Load(ctx context.Context, store storage.Bucket, name string) (Collection, e
 	}
 	c, err := document.Read[Collection](ctx, store, key(name))
 	if errors.Is(err, storage.ErrNotFound) {
-		return c, problem.NotFound("there is no collection %q in %s; `nearset collections` lists them, and `nearset index SOURCE --name %s` makes it",
-			name, store.Location(), name)
+		return c, NotFound(store, name)
 	}
 	return c, err
+}
+
+// NotFound is the error for a collection that a store lacks.
+func NotFound(store storage.Bucket, name string) error {
+	return problem.NotFound("there is no collection %q in %s; `nearset collections` lists them, and `nearset index SOURCE --name %s` makes it",
+		name, store.Location(), name)
 }
 
 // Save writes the definition.
@@ -91,11 +114,11 @@ func Remove(ctx context.Context, store storage.Bucket, name string) error {
 // Names lists the collections in order.
 func Names(ctx context.Context, store storage.Bucket) ([]string, error) {
 	var names []string
-	for object, err := range store.List(ctx, prefix, "") {
+	for object, err := range store.List(ctx, Prefix, "") {
 		if err != nil {
 			return nil, err
 		}
-		if name, ok := strings.CutSuffix(strings.TrimPrefix(object.Key, prefix), ".json"); ok && layout.CheckName(name) == nil {
+		if name := NameIn(object.Key); key(name) == object.Key && layout.CheckName(name) == nil {
 			names = append(names, name)
 		}
 	}

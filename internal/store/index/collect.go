@@ -12,7 +12,7 @@ const (
 	// readerGrace is how long a generation outlives the publishing of the next.
 	readerGrace = time.Minute
 
-	// orphanGrace spares the data that a stopped job's last parts are still writing.
+	// orphanGrace keeps the data that a stopped job's last parts are still writing.
 	orphanGrace = time.Hour
 
 	// resumeTime is how long a job that has stopped can still go on from where it was.
@@ -20,7 +20,7 @@ const (
 	resumeTime = 12 * time.Hour
 )
 
-// retention says what a collection of garbage spares besides the newest generation.
+// retention says what a collection of garbage keeps besides the newest generation.
 type retention struct {
 	recent  bool // the generations within their readerGrace
 	pinned  bool
@@ -54,12 +54,12 @@ func (w *Writer) collectBetweenJobs(ctx context.Context) error {
 	return w.Collect(ctx, nil)
 }
 
-func (w *Writer) collect(ctx context.Context, spare retention, written []Ref) error {
+func (w *Writer) collect(ctx context.Context, keep retention, written []Ref) error {
 	// Receipts go first, so that none outlives the data that it names.
 	if err := w.ForgetParts(ctx); err != nil {
 		return err
 	}
-	lasting, expired, err := w.sortGenerations(ctx, spare)
+	lasting, expired, err := w.sortGenerations(ctx, keep)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (w *Writer) collect(ctx context.Context, spare retention, written []Ref) er
 	for _, object := range data {
 		key := w.key(dataFolder, checksumOf(object.Key))
 		youngOrphan := !spent[key] && w.taken.Sub(object.Modified) <= orphanGrace
-		if kept := needed[key] || spare.orphans && youngOrphan; !kept {
+		if kept := needed[key] || keep.orphans && youngOrphan; !kept {
 			garbage = append(garbage, object.Key)
 		}
 	}
@@ -116,7 +116,7 @@ func (x Index) markObjects(m Manifest, keys map[string]bool) {
 }
 
 // sortGenerations returns every generation with its Layers, as far as they can be read.
-func (w *Writer) sortGenerations(ctx context.Context, spare retention) (lasting, expired []Manifest, err error) {
+func (w *Writer) sortGenerations(ctx context.Context, keep retention) (lasting, expired []Manifest, err error) {
 	manifests, err := w.manifests(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -135,7 +135,7 @@ func (w *Writer) sortGenerations(ctx context.Context, spare retention) (lasting,
 			return nil, nil, err
 		case err != nil:
 			expired = append(expired, manifest)
-		case i == 0, spare.pinned && len(pinned[object.Key]) > 0, spare.recent && w.taken.Sub(manifests[i-1].Modified) < readerGrace:
+		case i == 0, keep.pinned && len(pinned[object.Key]) > 0, keep.recent && w.taken.Sub(manifests[i-1].Modified) < readerGrace:
 			lasting = append(lasting, manifest)
 		default:
 			expired = append(expired, manifest)

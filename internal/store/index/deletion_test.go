@@ -55,13 +55,12 @@ func (l lateDeletions) land(t *testing.T) {
 func TestALateDeletionTakesNothingThatWasPublishedSince(t *testing.T) {
 	x, _ := newIndex(t)
 	ctx, store := t.Context(), x.store
-	column := Column{ID: "column"}
 	generation := int64(0)
 	publish := func(value string) {
 		w := lock(t, x)
 		defer w.Unlock(ctx)
 		generation++
-		segment := must(w.WriteSegment(ctx, []string{column.ID}, []Row{{Entry{Key: "a"}, [][]byte{[]byte(value)}}}))
+		segment := must(w.WriteSegment(ctx, []string{column.ID}, []Row{image("a", value)}))
 		check(t, w.Publish(ctx, Manifest{Generation: generation, Images: 1, Columns: []Column{column}, Layers: []Layer{{segment}}}))
 	}
 	collect := func(through storage.Bucket) error {

@@ -50,8 +50,8 @@ type Entry struct {
 	Digest        Digest
 	Modified      time.Time // zero if it is not known
 
-	// Fingerprint stands for storage.Object's Content, by which a renamed file is known.
-	Fingerprint uint64
+	// FileStamp stands for storage.Object's Content, by which a renamed file is known.
+	FileStamp uint64
 
 	// Incomplete says that the image could not be read when a column was added.
 	Incomplete bool
@@ -84,7 +84,7 @@ const (
 	atVersionLength = 35
 	atID            = 37 // where the header of format 1 ends
 	atModified      = 45
-	atFingerprint   = 53
+	atFileStamp     = 53
 	atFlags         = 61
 	entryHeader     = 62
 )
@@ -104,7 +104,7 @@ func (e Entry) encode() []byte {
 	if !e.Modified.IsZero() {
 		le.PutUint64(data[atModified:], uint64(e.Modified.UnixNano()))
 	}
-	le.PutUint64(data[atFingerprint:], e.Fingerprint)
+	le.PutUint64(data[atFileStamp:], e.FileStamp)
 	if e.Incomplete {
 		data[atFlags] |= flagIncomplete
 	}
@@ -129,18 +129,18 @@ func (e encodedEntry) versionEnd() int { return e.keyEnd() + int(le.Uint16(e[atV
 
 func (e encodedEntry) decode() Entry {
 	entry := Entry{
-		Key:         string(e.key()),
-		Version:     string(e[e.keyEnd():e.versionEnd()]),
-		State:       e.state(),
-		Reason:      string(e[e.versionEnd():]),
-		ID:          ID(le.Uint64(e[atID:])),
-		Size:        int64(le.Uint64(e[atSize:])),
-		Width:       int(le.Uint32(e[atWidth:])),
-		Height:      int(le.Uint32(e[atHeight:])),
-		Digest:      e.digest(),
-		Fingerprint: le.Uint64(e[atFingerprint:]),
-		Incomplete:  e[atFlags]&flagIncomplete != 0,
-		Presumed:    e[atFlags]&flagPresumed != 0,
+		Key:        string(e.key()),
+		Version:    string(e[e.keyEnd():e.versionEnd()]),
+		State:      e.state(),
+		Reason:     string(e[e.versionEnd():]),
+		ID:         ID(le.Uint64(e[atID:])),
+		Size:       int64(le.Uint64(e[atSize:])),
+		Width:      int(le.Uint32(e[atWidth:])),
+		Height:     int(le.Uint32(e[atHeight:])),
+		Digest:     e.digest(),
+		FileStamp:  le.Uint64(e[atFileStamp:]),
+		Incomplete: e[atFlags]&flagIncomplete != 0,
+		Presumed:   e[atFlags]&flagPresumed != 0,
 	}
 	if modified := int64(le.Uint64(e[atModified:])); modified != 0 {
 		entry.Modified = time.Unix(0, modified).UTC()

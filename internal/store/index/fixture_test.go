@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -63,7 +64,7 @@ func record(t *testing.T, folder string) recording {
 	r.Given, r.Facts = givenAndFacts(t, snapshot, r.Entries)
 	forgotten, err := x.Forgotten(ctx)
 	harness.Check(t, err)
-	r.Forgotten = slices.Collect(maps.Keys(forgotten))
+	r.Forgotten = slices.SortedFunc(maps.Keys(forgotten), func(a, b index.Digest) int { return bytes.Compare(a[:], b[:]) })
 	r.Skips, err = x.Skips(ctx, "", 10)
 	harness.Check(t, err)
 	// The upload shows whether a new signature still goes with the stored ones.

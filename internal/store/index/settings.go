@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/document"
 )
@@ -25,19 +26,32 @@ func (x Index) LockSettings(ctx context.Context) (unlock func(), err error) {
 // SettingsCopyKey is where a second copy of the collection's definition is kept, to repair it from.
 func (x Index) SettingsCopyKey() string { return x.key(settingsFolder, "copy.json") }
 
-// ForgetLabels takes some keys out of the labels in both copies of the definition.
-func (x Index) ForgetLabels(ctx context.Context, keys []string) error {
+// SaveSettings writes both copies of the definition. The caller holds LockSettings.
+func (x Index) SaveSettings(ctx context.Context, settings collection.Collection) error {
+	if err := settings.Save(ctx, x.store); err != nil {
+		return err
+	}
+	return document.Write(ctx, x.store, x.SettingsCopyKey(), settings)
+}
+
+// EditSettings changes the stored definition, or an empty one if there is none. One that is
+// left with neither a source nor a pending change is deleted.
+func (x Index) EditSettings(ctx context.Context, edit func(*collection.Collection) error) error {
 	unlock, err := x.LockSettings(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	settings, err := collection.Load(ctx, x.store, x.collection)
-	if err != nil || settings.Labels == nil {
+	if err != nil && !errors.Is(err, problem.ErrNotFound) {
 		return err
 	}
-	for _, key := range keys {
-		delete(settings.Labels.ByKey, key)
+	settings.Name = x.collection
+	if err := edit(&settings); err != nil {
+		return err
 	}
-	return errors.Join(document.Write(ctx, x.store, x.SettingsCopyKey(), settings), settings.Save(ctx, x.store))
+	if settings.Source == "" && len(settings.Pending) == 0 {
+		return errors.Join(x.store.Delete(ctx, x.SettingsCopyKey()), collection.Remove(ctx, x.store, x.collection))
+	}
+	return x.SaveSettings(ctx, settings)
 }

@@ -33,6 +33,15 @@ func IsJobID(id string) bool { return jobID.MatchString(id) }
 // RecordKey is the key of a job's record in the store.
 func RecordKey(job string) string { return RecordPrefix + job + ".json" }
 
+// KindPrefix is where the jobs of a kind are listed.
+func KindPrefix(kind string) string { return "kinds/" + kind + "/" }
+
+// KindKey is the key of the empty object that lists a job under its kind.
+func KindKey(kind, job, collection string) string { return KindPrefix(kind) + job + "." + collection }
+
+// KindsCompleteKey exists once the jobs of format 1 are listed under their kinds too.
+const KindsCompleteKey = "kinds/complete"
+
 // RequestKey is the key of a request that is too large for its job's record, or has an upload.
 func RequestKey(job string) string { return RequestPrefix + job + ".json" }
 
