@@ -11,11 +11,15 @@ import (
 // notifiedNote is in the store of a collection that has ever had an event.
 const notifiedNote = "notified"
 
+// known is the collections that catchUp has seen to.
+func (r Refresher) known() queue.Table[bool] {
+	return queue.Table[bool]{Queue: r.Queue, Key: "nearset:refresh:known"}
+}
+
 // catchUp has a collection listed if it gets events and this Redis does not know it: then
 // Redis was emptied, perhaps of events that it had accepted.
 func (r Refresher) catchUp(ctx context.Context, name string) error {
-	known := queue.Table[bool]{Queue: r.Queue, Key: "nearset:refresh:known"}
-	if _, found, err := known.Get(ctx, name); found || err != nil {
+	if _, found, err := r.known().Get(ctx, name); found || err != nil {
 		return err
 	}
 	notified, err := r.wasNotified(ctx, name)
@@ -25,7 +29,7 @@ func (r Refresher) catchUp(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return known.Put(ctx, name, true)
+	return r.known().Put(ctx, name, true)
 }
 
 func (r Refresher) wasNotified(ctx context.Context, name string) (bool, error) {

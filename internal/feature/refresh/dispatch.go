@@ -107,7 +107,10 @@ func (r Refresher) advance(ctx context.Context, name string, now time.Time) erro
 func (r Refresher) start(ctx context.Context, name string, keys []string, lastID string, failures int) error {
 	next := latest{Failures: failures, Scheduled: slices.Equal(keys, []string{scheduled})}
 	c, err := catalog.Current(ctx, r.Resources.Store, name)
-	if errors.Is(err, problem.ErrNotFound) || err == nil && next.Scheduled && c.Schedule == "" {
+	if errors.Is(err, problem.ErrNotFound) {
+		return errors.Join(r.latestJobs().Delete(ctx, name), r.known().Delete(ctx, name))
+	}
+	if err == nil && next.Scheduled && c.Schedule == "" {
 		return r.latestJobs().Delete(ctx, name)
 	}
 	slices.Sort(keys)

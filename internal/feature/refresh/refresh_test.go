@@ -259,7 +259,7 @@ func testSchedule(s *site) {
 	s.holds("unscheduled")
 }
 
-// Waiting events go with Redis. The schedule is in the store, and makes up for them.
+// The schedule is in the store, and so outlasts Redis.
 func testLostRedis(s *site) {
 	s.create("c", "in", "@every 1h")
 	s.put("in/a.jpg", 0)

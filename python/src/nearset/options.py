@@ -88,7 +88,7 @@ class Example(TypedDict, total=False):
     text: str
     """Words that describe the images. The collection needs the method clip."""
     vector: AnyVector
-    """By default, it is sought among the imported vectors of its length."""
+    """By default, it is compared with the imported vectors of its length."""
 
 
 class ExportRequest(TypedDict, total=False):
@@ -180,7 +180,7 @@ class Query(TypedDict, total=False):
     unlike: list[Example]
     """Examples to stay away from."""
     vector: AnyVector
-    """By default, it is sought among the imported vectors of its length."""
+    """By default, it is compared with the imported vectors of its length."""
     where: list[str]
     """Search only the images that meet all these conditions, such as seller=ann or price<50."""
 
