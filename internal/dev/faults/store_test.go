@@ -91,7 +91,9 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		check(t, err)
 		contents := func() map[string][]byte {
 			objects := readAll(t, bucket, "")
-			maps.DeleteFunc(objects, func(key string, _ []byte) bool { return strings.HasPrefix(key, "jobs/") || strings.HasPrefix(key, "kinds/") })
+			maps.DeleteFunc(objects, func(key string, _ []byte) bool {
+				return strings.HasPrefix(key, "jobs/") || strings.HasPrefix(key, "kinds/")
+			})
 			return objects
 		}
 		before, image := contents(), filepath.Join(source, harness.Key(0))
