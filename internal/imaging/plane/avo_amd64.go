@@ -27,7 +27,7 @@ func subtractAVX2(out []float32, a []float32, b []float32)
 //go:noescape
 func summariseAVX2(out *[4]float32, pix []float32, height int, stride int)
 
-// markExtremaAVX2 is markExtremaPlain for at least one mark. ceiling is −floor.
+// markExtremaAVX2 is markExtremaPlain for a positive multiple of 4 marks. ceiling is −floor.
 //
 //go:noescape
 func markExtremaAVX2(marks []uint8, pix *float32, offsets []int, floor float32, ceiling float32)

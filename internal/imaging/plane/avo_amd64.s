@@ -290,25 +290,58 @@ TEXT ·markExtremaAVX2(SB), NOSPLIT, $0-64
 samples:
 	VMOVAPS Y0, Y2
 	VMOVAPS Y1, Y3
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y0, Y6
+	VMOVAPS Y1, Y7
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
 	XORQ    DI, DI
 
 neighbour:
 	MOVQ      (BX)(DI*8), R8
-	VMOVUPS   (DX)(R8*4), Y4
-	VMAXPS    Y4, Y2, Y2
-	VMINPS    Y4, Y3, Y3
-	INCQ      DI
+	VMOVUPS   (DX)(R8*4), Y10
+	VMAXPS    Y10, Y2, Y2
+	VMINPS    Y10, Y3, Y3
+	VMOVUPS   32(DX)(R8*4), Y10
+	VMAXPS    Y10, Y4, Y4
+	VMINPS    Y10, Y5, Y5
+	VMOVUPS   64(DX)(R8*4), Y10
+	VMAXPS    Y10, Y6, Y6
+	VMINPS    Y10, Y7, Y7
+	VMOVUPS   96(DX)(R8*4), Y10
+	VMAXPS    Y10, Y8, Y8
+	VMINPS    Y10, Y9, Y9
+	ADDQ      $0x01, DI
 	CMPQ      DI, SI
-	JL        neighbour
-	VMOVUPS   (DX), Y4
-	VCMPPS    $0x1d, Y2, Y4, Y2
-	VCMPPS    $0x12, Y3, Y4, Y3
+	JB        neighbour
+	VMOVUPS   (DX), Y10
+	VCMPPS    $0x1d, Y2, Y10, Y2
+	VCMPPS    $0x12, Y3, Y10, Y3
 	VORPS     Y2, Y3, Y2
 	VMOVMSKPS Y2, DI
 	MOVB      DI, (AX)
-	INCQ      AX
-	ADDQ      $0x20, DX
-	DECQ      CX
+	VMOVUPS   32(DX), Y2
+	VCMPPS    $0x1d, Y4, Y2, Y3
+	VCMPPS    $0x12, Y5, Y2, Y2
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPS Y2, DI
+	MOVB      DI, 1(AX)
+	VMOVUPS   64(DX), Y2
+	VCMPPS    $0x1d, Y6, Y2, Y3
+	VCMPPS    $0x12, Y7, Y2, Y2
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPS Y2, DI
+	MOVB      DI, 2(AX)
+	VMOVUPS   96(DX), Y2
+	VCMPPS    $0x1d, Y8, Y2, Y3
+	VCMPPS    $0x12, Y9, Y2, Y2
+	VORPS     Y3, Y2, Y2
+	VMOVMSKPS Y2, DI
+	MOVB      DI, 3(AX)
+	ADDQ      $0x04, AX
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x04, CX
 	JNZ       samples
 	VZEROUPPER
 	RET

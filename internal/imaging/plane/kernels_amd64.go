@@ -55,9 +55,12 @@ func summarise(pix []float32, width, height, stride int) Summary {
 }
 
 func markExtrema(marks []uint8, pix []float32, first int, offsets []int, floor float32) {
-	if !cpu.X86.HasAVX2 || len(marks) == 0 {
+	const atOnce = 4
+	if !cpu.X86.HasAVX2 || len(marks) < atOnce {
 		markExtremaPlain(marks, pix, first, offsets, floor)
 		return
 	}
-	markExtremaAVX2(marks, &pix[first], offsets, floor, -floor)
+	markExtremaAVX2(marks[:len(marks)/atOnce*atOnce], &pix[first], offsets, floor, -floor)
+	last := len(marks) - atOnce // these may overlap the others
+	markExtremaAVX2(marks[last:], &pix[first+lanes*last], offsets, floor, -floor)
 }

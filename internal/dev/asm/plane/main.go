@@ -171,32 +171,37 @@ func summarise() {
 
 func markExtrema() {
 	const atLeast, atMost = U8(0x1d), U8(0x12)
+	const marksAtOnce = 4
 	emit.Begin("markExtremaAVX2", "func(marks []uint8, pix *float32, offsets []int, floor, ceiling float32)")
-	Doc("markExtremaAVX2 is markExtremaPlain for at least one mark. ceiling is −floor.")
+	Doc("markExtremaAVX2 is markExtremaPlain for a positive multiple of 4 marks. ceiling is −floor.")
 	marks, left, pix := emit.Elements("marks"), emit.Length("marks"), emit.Target("pix")
 	offsets, count := emit.Elements("offsets"), emit.Length("offsets")
 	floor := emit.Of(VBROADCASTSS, Load(Param("floor"), XMM()))
 	ceiling := emit.Of(VBROADCASTSS, Load(Param("ceiling"), XMM()))
 
+	// Several vectors at a time, since each maximum waits for the one before it.
 	Label("samples")
-	high, low := emit.Of(VMOVAPS, floor), emit.Of(VMOVAPS, ceiling)
-	k, offset := GP64(), GP64()
-	XORQ(k, k)
-	Label("neighbour")
-	MOVQ(offsets.Idx(k, 8), offset)
-	near := emit.Of(VMOVUPS, pix.Idx(offset, 4))
-	VMAXPS(near, high, high)
-	VMINPS(near, low, low)
-	INCQ(k)
-	CMPQ(k, count)
-	JL(LabelRef("neighbour"))
-
-	own, bits := emit.Of(VMOVUPS, pix), GP32()
-	VMOVMSKPS(emit.Of(VORPS, emit.Of(VCMPPS, atLeast, high, own), emit.Of(VCMPPS, atMost, low, own)), bits)
-	MOVB(bits.As8(), marks)
-	INCQ(marks.Base)
-	ADDQ(U8(4*lanes), pix.Base)
-	DECQ(left)
+	var high, low [marksAtOnce]reg.VecVirtual
+	for i := range marksAtOnce {
+		high[i], low[i] = emit.Of(VMOVAPS, floor), emit.Of(VMOVAPS, ceiling)
+	}
+	emit.UpTo("neighbour", count, 1, func(k reg.Register) {
+		offset := GP64()
+		MOVQ(offsets.Idx(k, 8), offset)
+		for i := range marksAtOnce {
+			near := emit.Of(VMOVUPS, pix.Idx(offset, 4).Offset(4*lanes*i))
+			VMAXPS(near, high[i], high[i])
+			VMINPS(near, low[i], low[i])
+		}
+	})
+	for i := range marksAtOnce {
+		own, bits := emit.Of(VMOVUPS, pix.Offset(4*lanes*i)), GP32()
+		VMOVMSKPS(emit.Of(VORPS, emit.Of(VCMPPS, atLeast, high[i], own), emit.Of(VCMPPS, atMost, low[i], own)), bits)
+		MOVB(bits.As8(), marks.Offset(i))
+	}
+	ADDQ(U8(marksAtOnce), marks.Base)
+	ADDQ(U32(4*lanes*marksAtOnce), pix.Base)
+	SUBQ(U8(marksAtOnce), left)
 	JNZ(LabelRef("samples"))
 	emit.End()
 }
