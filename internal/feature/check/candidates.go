@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +16,6 @@ import (
 )
 
 const (
-	spellings      = 8
 	mostCandidates = 16
 
 	noRow = -1
@@ -44,6 +42,7 @@ type candidate struct {
 // best with a plain copy's, or a detailed one, which finds what is only a part of it.
 type view struct {
 	*fingerprint.Fingerprint
+	reach fingerprint.Reach
 	voted []fingerprint.Candidate // the images that its lookups led to
 }
 
@@ -73,7 +72,7 @@ func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []
 	})
 	err = c.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		for _, v := range views {
-			search.Add(v.Lookups(spellings))
+			search.Add(v.Fingerprint, v.reach)
 		}
 		voted, err := search.Candidates(ctx, mostCandidates, fingerprint.WeakEvidence)
 		if err != nil {
@@ -103,7 +102,10 @@ func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, []vi
 	}
 	views, err := source.Isolate(ctx, c.Loader, 0, func(context.Context) ([]view, error) {
 		stored, _ := fingerprint.Load(fingerprint.Make(image.Pictures[small])) // it reads whatever Make writes
-		return []view{{Fingerprint: stored}, {Fingerprint: fingerprint.Detailed(image.Pictures[large])}}, nil
+		return []view{
+			{Fingerprint: stored, reach: fingerprint.LongReach},
+			{Fingerprint: fingerprint.Detailed(image.Pictures[large]), reach: fingerprint.UsualReach},
+		}, nil
 	})
 	return image.Digest, views, err
 }
@@ -139,7 +141,7 @@ func (c *checker) align(ctx context.Context, views []view, rows []int) (candidat
 			candidates = append(candidates, &candidate{entries: []index.Entry{entry}, Match: match})
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return a.Compare(b.Match) })
 	return candidates, nil
 }
 

@@ -27,7 +27,7 @@ const (
 )
 
 // alignedPair is two contents of the census whose fingerprints can be laid over each other,
-// so that they are worth a close look. The best scores are looked at first. A has the lower digest.
+// so that they are worth a close look. A has the lower digest.
 type alignedPair struct {
 	A, B int32
 	fingerprint.Match
@@ -36,39 +36,65 @@ type alignedPair struct {
 // findAligned is all that the rest of the job knows of fingerprints. It need not
 // return every pair of one picture's versions, only enough to connect them.
 func (h *handlers) findAligned(ctx context.Context, run *runner.Run, s scope, c *census) ([]alignedPair, error) {
-	if c.against() || len(s.Where) > 0 {
-		return h.addAligned(ctx, run, s, c, nil, c.queries())
-	}
-	last, err := recallEarlier(ctx, c.checked)
+	filtered := len(s.Where) > 0
+	last, err := recallEarlier(ctx, c.checked.Index(), earlierName(c, filtered))
 	if err != nil {
 		return nil, err
 	}
-	aligned, unsettled := last.apply(c)
-	const worthResuming = 4 // settled contents for each unsettled one
-	if len(unsettled)*(1+worthResuming) > len(c.rows) {
-		aligned, unsettled = nil, c.queries()
-	} else {
-		// A search from scratch would also have the old contents look for the new.
-		neighbours, err := h.findCandidates(ctx, run, s, c, unsettled, farthest)
+	r := last.resume(c)
+	if filtered {
+		unfiltered, err := recallEarlier(ctx, c.checked.Index(), earlierName(c, false))
 		if err != nil {
 			return nil, err
 		}
-		unsettled = distinct(append(unsettled, contentsOf(neighbours)...))
+		if other := unfiltered.resume(c); other.work() < r.work() {
+			r = other
+		}
 	}
-	if aligned, err = h.addAligned(ctx, run, s, c, aligned, unsettled); err != nil {
+	aligned, err := h.complete(ctx, run, s, c, r)
+	if err != nil {
 		return nil, err
 	}
 	return aligned, last.replace(ctx, c, aligned)
 }
 
+// complete does what an earlier search has left, unless starting afresh is about as quick.
+func (h *handlers) complete(ctx context.Context, run *runner.Run, s scope, c *census, r resumption) ([]alignedPair, error) {
+	const newTargetCost = 5 // in queries
+	if len(r.targets)*newTargetCost >= int(c.queriesEnd) {
+		return h.addAligned(ctx, run, s, c, nil, c.queries())
+	}
+	// A search from scratch would also have the old contents look for the new.
+	neighbours, err := h.findCandidates(ctx, run, s, c, r.targets, backwards)
+	if err != nil {
+		return nil, err
+	}
+	aligned, err := h.addAligned(ctx, run, s, c, r.aligned, c.queriesAmong(slices.Concat(r.queries, contentsOf(neighbours))))
+	if err == nil && c.against() && hasManyPartners(r.targets, aligned) {
+		// It may have more, and they do not look for each other.
+		return h.addAligned(ctx, run, s, c, aligned, c.queries())
+	}
+	return aligned, err
+}
+
+// hasManyPartners reports whether one of some contents has as many as a search could give it.
+func hasManyPartners(contents []int32, aligned []alignedPair) bool {
+	partners := map[int32]int{}
+	for _, p := range aligned {
+		partners[p.A]++
+		partners[p.B]++
+	}
+	return slices.ContainsFunc(contents, func(content int32) bool { return partners[content] >= candidatesEach })
+}
+
 // addAligned looks some contents up, and adds the pairs that it finds to those that are known.
 func (h *handlers) addAligned(ctx context.Context, run *runner.Run, s scope, c *census, known []alignedPair, contents []int32) ([]alignedPair, error) {
 	run.Estimate(time.Duration(len(contents)) * contentCost)
-	r := bothWays
+	how := bothWays
 	if c.against() {
-		r = oneWay
+		how = oneWay
 	}
-	candidates, err := h.findCandidates(ctx, run, s, c, contents, r)
+	candidates, err := h.findCandidates(ctx, run, s, c, contents, how)
 	if err != nil {
 		return nil, err
 	}

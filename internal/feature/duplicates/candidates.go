@@ -13,33 +13,34 @@ import (
 const (
 	// A band is the contents that one part looks up. Each part reads all the lists once,
 	// so a larger collection has larger bands.
-	smallestBand, largestBand = 512, 8192
+	smallestBand, largestBand = 512, 12 << 10
 	bandsPerCollection        = 16
 
-	bytesPerLookedUp = 24 << 10 // its lookups and its votes
+	bytesPerLookedUp = 32 << 10 // its lookups and its votes
 
 	candidatesEach = 8
 )
 
-// reach is how hard a content is looked for.
-type reach struct {
-	Spellings     int `json:"spellings"`
-	LeastEvidence int `json:"least_evidence"`
+// strategy is where a content is looked for, and how hard.
+type strategy struct {
+	Among         side              `json:"among"`
+	Reach         fingerprint.Reach `json:"reach"`
+	LeastEvidence int               `json:"least_evidence"`
 }
 
 var (
 	// bothWays is enough where each content of a pair looks for the other.
-	bothWays = reach{Spellings: 4, LeastEvidence: fingerprint.FairEvidence}
-	oneWay   = reach{Spellings: 8, LeastEvidence: fingerprint.FairEvidence}
+	bothWays = strategy{referenceSide, fingerprint.UsualReach, fingerprint.FairEvidence}
+	oneWay   = strategy{referenceSide, fingerprint.LongReach, fingerprint.FairEvidence}
 
-	// farthest finds the contents that may find this one.
-	farthest = reach{Spellings: 16, LeastEvidence: fingerprint.WeakEvidence}
+	// backwards finds the contents that may find this one.
+	backwards = strategy{checkedSide, fingerprint.LongReach, fingerprint.WeakEvidence}
 )
 
 // band is the input of a part: contents to look up.
 type band struct {
 	scope
-	reach
+	strategy
 	Contents []int32 `json:"contents"`
 }
 
@@ -65,13 +66,13 @@ func distinct(contents []int32) []int32 {
 }
 
 // findCandidates looks contents up, and returns the pairs that are worth aligning, in order and once each.
-func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census, contents []int32, r reach) (pairs []pair, _ error) {
+func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope, c *census, contents []int32, how strategy) (pairs []pair, _ error) {
 	if len(contents) == 0 {
 		return nil, nil
 	}
 	var orders []intermediate.Order[band]
-	for some := range slices.Chunk(contents, min(max(c.reference.Len()/bandsPerCollection, smallestBand), largestBand)) {
-		orders = append(orders, intermediate.Order[band]{Input: band{s, r, some}, Units: len(some)})
+	for some := range slices.Chunk(contents, min(max(c.snapshot(how.Among).Len()/bandsPerCollection, smallestBand), largestBand)) {
+		orders = append(orders, intermediate.Order[band]{Input: band{s, how, some}, Units: len(some)})
 	}
 	if err := h.candidates.MakeAll(ctx, run, "finding candidates", orders); err != nil {
 		return nil, err
@@ -92,20 +93,18 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	contentOf := c.foundThrough[b.Among]
 	var candidates [][]fingerprint.Candidate
 	err = h.Budget.Compute(ctx, int64(len(b.Contents))*bytesPerLookedUp, func(ctx context.Context) (err error) {
-		search := copies.NewSearch(c.reference, func(row int) bool { return c.targets[row] != noContent })
+		search := copies.NewSearch(c.snapshot(b.Among), func(row int) bool { return contentOf[row] != noContent })
+		search.Reserve(len(b.Contents))
 		for some := range slices.Chunk(b.Contents, smallestBand) {
 			fingerprints, err := c.fingerprints(ctx, some)
 			if err != nil {
 				return err
 			}
 			for _, f := range fingerprints {
-				if f == nil {
-					search.Add(nil)
-				} else {
-					search.Add(f.Lookups(b.Spellings))
-				}
+				search.Add(f, b.Reach)
 			}
 		}
 		const itself = 1
@@ -114,7 +113,7 @@ func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	})
 	for i, found := range candidates {
 		for _, candidate := range found {
-			if target := c.targets[candidate.Image]; target != b.Contents[i] {
+			if target := contentOf[candidate.Image]; target != b.Contents[i] {
 				pairs = append(pairs, pairOf(b.Contents[i], target))
 			}
 		}

@@ -50,7 +50,7 @@ func Register(rt *runner.Runtime, resources *process.Resources, update updater) 
 	h := &handlers{
 		Resources: resources,
 		update:    update,
-		indexes:   index.NewLibrary(resources.Store, resources.Budget.Caches().Part(4)),
+		indexes:   index.NewLibrary(resources.Store, resources.Budget.Caches().Part(8)),
 		censuses:  cache.New(resources.Budget.Caches(), (*census).size),
 	}
 	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)

@@ -40,7 +40,7 @@ type explorer struct {
 // aligned pairs first. It returns how many pairs it had to leave.
 func (g *grouper) explore(ctx context.Context, aligned []scoredPair) (left int, _ error) {
 	slices.SortFunc(aligned, func(p, q scoredPair) int {
-		return cmp.Or(cmp.Compare(q.score, p.score), cmp.Compare(p.a.place, q.a.place), cmp.Compare(p.b.place, q.b.place))
+		return cmp.Or(p.match.Compare(q.match), cmp.Compare(p.a.place, q.a.place), cmp.Compare(p.b.place, q.b.place))
 	})
 	e := explorer{
 		grouper: g, crowds: newDisjointSets(len(g.contents)), copies: newDisjointSets(len(g.contents)),

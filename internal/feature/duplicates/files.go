@@ -76,12 +76,12 @@ func (h *handlers) takeInventory(ctx context.Context, c *census, aligned []align
 		inv.byID[p.B] = &content{}
 	}
 	for id, rows := range c.rows {
-		if len(rows) > 1 && (!c.against() || c.inBoth(int32(id))) {
+		if len(rows) > 1 && c.looksFor(int32(id), int32(id)) {
 			inv.byID[int32(id)] = &content{}
 		}
 	}
-	for _, reference := range []bool{false, true} {
-		files, err := inv.readEntries(ctx, c, reference)
+	for _, side := range bothSides {
+		files, err := inv.readEntries(ctx, c, side)
 		if err != nil {
 			return nil, err
 		}
@@ -122,32 +122,32 @@ func (inv *inventory) pairs(aligned []alignedPair) (pairs []scoredPair) {
 		if b.place < a.place {
 			a, b = b, a
 		}
-		pairs = append(pairs, scoredPair{contentPair{a, b}, p.Score})
+		pairs = append(pairs, scoredPair{contentPair{a, b}, p.Match})
 	}
 	return pairs
 }
 
 // readEntries adds one collection's files to their contents, and returns them.
-func (inv *inventory) readEntries(ctx context.Context, c *census, reference bool) ([]*file, error) {
+func (inv *inventory) readEntries(ctx context.Context, c *census, side side) ([]*file, error) {
 	owners := map[int]*content{}
 	var rows []int
 	for id, twins := range inv.byID {
 		for _, r := range c.rows[id] {
-			if r.reference == reference {
+			if r.side == side {
 				owners[int(r.number)] = twins
 				rows = append(rows, int(r.number))
 			}
 		}
 	}
 	slices.Sort(rows)
-	snapshot := c.snapshot(reference)
+	snapshot := c.snapshot(side)
 	entries, err := snapshot.EntriesAt(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 	files := make([]*file, len(rows))
 	for i, entry := range entries {
-		files[i] = &file{Entry: entry, collection: snapshot.Collection(), source: snapshot.Source, reference: reference}
+		files[i] = &file{Entry: entry, collection: snapshot.Collection(), source: snapshot.Source, reference: side == referenceSide}
 		owners[rows[i]].files = append(owners[rows[i]].files, files[i])
 	}
 	return files, nil

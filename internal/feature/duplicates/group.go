@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/store/decision"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -13,7 +14,7 @@ type contentPair struct{ a, b *content }
 
 type scoredPair struct {
 	contentPair
-	score float32
+	match fingerprint.Match
 }
 
 // star is a keeper and the contents that were each compared with that keeper itself,

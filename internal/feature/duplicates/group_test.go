@@ -9,6 +9,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/engine/copies"
 	"github.com/nearset-search/nearset/internal/imaging/closelook"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/store/decision"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -26,7 +27,7 @@ func groupWith(t *testing.T, count int, loosest tasks.Relation, judge func(a, b 
 	var aligned []scoredPair
 	for a := range count {
 		for b := a + 1; b < min(a+9, count); b++ {
-			aligned = append(aligned, scoredPair{contentPair{contents[a], contents[b]}, 1 / float32(b-a)})
+			aligned = append(aligned, scoredPair{contentPair{contents[a], contents[b]}, fingerprint.Match{Score: 1 / float32(b-a)}})
 		}
 	}
 	g := newGrouper(contents, false, &decision.Set{}, func(_ context.Context, pairs []contentPair) (found []copies.Look, _ error) {

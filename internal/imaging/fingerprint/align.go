@@ -1,9 +1,11 @@
 package fingerprint
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
 
@@ -14,6 +16,17 @@ type Match struct {
 
 	// Score is the share of the thumbnails' detail that agrees where they overlap, from 0 to 1.
 	Score float32 `json:"score"`
+
+	// Distance is the root of the mean squared difference of the frames' greys, up to FarApart.
+	Distance float32 `json:"distance"`
+}
+
+// FarApart is a Distance that no resized or recompressed copy has.
+const FarApart = 6
+
+// Compare orders matches, the likeliest first. Among frames of one scene, only the Distance tells a copy.
+func (m Match) Compare(other Match) int {
+	return cmp.Or(cmp.Compare(m.Distance, other.Distance), cmp.Compare(other.Score, m.Score))
 }
 
 const (
@@ -33,7 +46,25 @@ const (
 
 // Align finds where one picture lies in another. What it accepts is worth a close look
 // at the files; it does not tell a copy from another filling of the same layout.
-func Align(a, b *Fingerprint) (best Match, found bool) {
+func Align(a, b *Fingerprint) (Match, bool) {
+	// Lines of print and other repeats can mislead keypoints, so the plainer placement wins a tie.
+	const tie = 0.02
+	match, found := alignWhole(a.thumbnail, b.thumbnail)
+	if match.Score < 1-tie {
+		if local, ok := alignKeypoints(a, b); ok && (!found || local.Score >= match.Score+tie) {
+			match, found = local, true
+		}
+	}
+	if !found {
+		return Match{}, false
+	}
+	frameA, frameB := a.Frame(), b.Frame()
+	squares := vector.Dot(frameA, frameA) + vector.Dot(frameB, frameB) - 2*vector.Dot(frameA, frameB)
+	match.Distance = min(plane.Sqrt(float32(squares)/FrameBytes), FarApart)
+	return match, true
+}
+
+func alignKeypoints(a, b *Fingerprint) (best Match, found bool) {
 	for _, guess := range guessPlacements(a, b) {
 		placement := b.toPlaces().After(guess.placement).After(a.toPlaces().Inverse())
 		if !overlapsEnough(placement) {
@@ -42,12 +73,8 @@ func Align(a, b *Fingerprint) (best Match, found bool) {
 		score := agreement(a.thumbnail, b.thumbnail, placement)
 		needed := scoreWithFew - (scoreWithFew-scoreWithMany)*min(float32(guess.inliers-fewestInliers)/(manyInliers-fewestInliers), 1)
 		if score >= needed && score > best.Score {
-			best, found = Match{placement, score}, true
+			best, found = Match{Placement: placement, Score: score}, true
 		}
-	}
-	// Lines of print and other repeats can mislead keypoints, so the plainer placement wins a tie.
-	if whole, ok := alignWhole(a.thumbnail, b.thumbnail); ok && whole.Score > best.Score-0.02 {
-		return whole, true
 	}
 	return best, found
 }
@@ -79,7 +106,7 @@ func alignWhole(a, b thumbnail) (Match, bool) {
 	var best Match
 	for _, placement := range slices.Compact(placements) {
 		if score := agreement(a, b, placement); score > best.Score+0.03 {
-			best = Match{placement, score}
+			best = Match{Placement: placement, Score: score}
 		}
 	}
 	return best, best.Score >= scoreWithNone

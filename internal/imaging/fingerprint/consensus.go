@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -24,6 +25,8 @@ type pair struct {
 	a, b     *keypoint
 	mirrored bool
 	dot      int32
+
+	turn, zoom float32 // from the first patch to the second
 }
 
 // A guess takes the first picture's keypoints to the second's.
@@ -36,7 +39,7 @@ type guess struct {
 // a few, as when two pictures share both a photo and a logo.
 func guessPlacements(a, b *Fingerprint) (guesses []guess) {
 	const most = 3
-	pairs := pairUp(a.keypoints, b.keypoints)
+	pairs := pairUp(a, b)
 	for len(guesses) < most {
 		var best guess
 		var agreeing []pair
@@ -58,54 +61,89 @@ func guessPlacements(a, b *Fingerprint) (guesses []guess) {
 }
 
 // pairUp returns the keypoints that are each other's nearest, as they are or mirrored, the most alike first.
-func pairUp(a, b []keypoint) (pairs []pair) {
-	if min(len(a), len(b)) < fewestInliers {
+func pairUp(a, b *Fingerprint) []pair {
+	if min(len(a.keypoints), len(b.keypoints)) < fewestInliers {
 		return nil
 	}
-	vectorsA, vectorsB := make([]byte, len(a)*vectorBytes), make([]byte, 2*len(b)*vectorBytes)
-	put := func(vectors []byte, row int, d descriptor) {
-		for i, v := range d {
-			vectors[row*vectorBytes+i] = byte(v)
-		}
-	}
-	for i := range a {
-		put(vectorsA, i, a[i].descriptor)
-	}
-	for j := range b {
-		put(vectorsB, 2*j, b[j].descriptor)
-		put(vectorsB, 2*j+1, b[j].descriptor.mirrored())
-	}
-	dots := make([]int32, len(a)*2*len(b))
-	vector.Cross(vectorsA, vectorsB, vectorBytes, dots)
+	rows := a.appendVectors(nil, 0)
+	columns := b.bothWays()
+	count := len(columns) / vectorBytes
+	room := dotRooms.Get().(*[]int32)
+	defer dotRooms.Put(room)
+	*room = slices.Grow((*room)[:0], len(a.keypoints)*count)[:len(a.keypoints)*count]
+	vector.Cross(rows, columns, vectorBytes, *room)
 
-	for i := range a {
-		row := dots[i*2*len(b):][:2*len(b)]
-		nearest, dot := -1, int32(leastDot)
-		for j, d := range row {
-			if d > dot {
-				nearest, dot = j, d
-			}
-		}
-		if nearest >= 0 {
-			pairs = append(pairs, pair{a: &a[i], b: &b[nearest/2], mirrored: nearest%2 == 1, dot: dot})
+	best := make([]pair, len(b.keypoints)) // for each of b's
+	for i := range a.keypoints {
+		nearest, dot := greatestAbove((*room)[i*count:][:count], leastDot)
+		if j := nearest % len(b.keypoints); nearest >= 0 && dot > best[j].dot {
+			best[j] = newPair(&a.keypoints[i], &b.keypoints[j], nearest != j, dot)
 		}
 	}
+	pairs := slices.DeleteFunc(best, func(p pair) bool { return p.a == nil })
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(q.dot, p.dot) })
-	taken := map[*keypoint]bool{}
-	return slices.DeleteFunc(pairs, func(p pair) bool {
-		again := taken[p.b]
-		taken[p.b] = true
-		return again
-	})
+	return pairs
 }
 
-// pose returns the turn and the zoom from one patch of a pair to the other.
-func (p pair) pose() (turn, zoom float64) {
-	turn = float64(p.b.angle - p.a.angle)
-	if p.mirrored {
-		turn = float64(p.b.angle + p.a.angle)
+var dotRooms = sync.Pool{New: func() any { return new([]int32) }}
+
+// greatestAbove returns −1 if no value is above the floor.
+func greatestAbove(values []int32, floor int32) (at int, greatest int32) {
+	at, greatest = -1, floor
+	i := 0
+	for ; i+4 <= len(values); i += 4 {
+		four := (*[4]int32)(values[i:])
+		if high := max(four[0], four[1], four[2], four[3]); high > greatest {
+			at, greatest = i+slices.Index(four[:], high), high
+		}
 	}
-	return turn, float64(p.b.scale / p.a.scale)
+	for ; i < len(values); i++ {
+		if values[i] > greatest {
+			at, greatest = i, values[i]
+		}
+	}
+	return at, greatest
+}
+
+// appendVectors adds the descriptors in the kernels' form, with some terms negated.
+func (f *Fingerprint) appendVectors(vectors []byte, negated uint64) []byte {
+	var factors descriptor
+	for i := range factors {
+		factors[i] = 1 - 2*int8(negated>>i&1)
+	}
+	vectors = slices.Grow(vectors, len(f.keypoints)*vectorBytes)
+	for n := range f.keypoints {
+		var padded [vectorBytes]byte
+		for i, v := range &f.keypoints[n].descriptor {
+			padded[i] = byte(v * factors[i])
+		}
+		vectors = append(vectors, padded[:]...)
+	}
+	return vectors
+}
+
+// bothWays returns the vectors of the patches, and then those of their mirror images.
+func (f *Fingerprint) bothWays() []byte {
+	f.vectorsOnce.Do(func() { f.vectors = f.appendVectors(f.appendVectors(nil, 0), sines) })
+	return f.vectors
+}
+
+func newPair(a, b *keypoint, mirrored bool, dot int32) pair {
+	p := pair{a: a, b: b, mirrored: mirrored, dot: dot, turn: b.angle - a.angle, zoom: b.scale / a.scale}
+	if mirrored {
+		p.turn = b.angle + a.angle
+	}
+	return p
+}
+
+// hasPoseOf reports whether two pairs are mirrored, zoomed and turned about alike.
+func (p pair) hasPoseOf(q pair) bool {
+	const (
+		leastCosine = 0.825 // of 0.6 radians
+		zoomSlack   = 1.5
+	)
+	return p.mirrored == q.mirrored && p.zoom < q.zoom*zoomSlack && q.zoom < p.zoom*zoomSlack &&
+		math.Cos(float64(p.turn-q.turn)) > leastCosine
 }
 
 func (k *keypoint) place() plane.Place { return plane.Place{X: float64(k.x), Y: float64(k.y)} }
@@ -113,20 +151,18 @@ func (k *keypoint) place() plane.Place { return plane.Place{X: float64(k.x), Y: 
 // grow starts from the similarity that one pair implies, and fits it again to the
 // pairs that agree, each time asking more of them.
 func grow(seed pair, pairs []pair) (placement plane.Projection, inliers []pair) {
-	const (
-		turnSlack = 0.6 // radians
-		zoomSlack = 1.5
-	)
-	turn, zoom := seed.pose()
 	var alike []pair
 	for _, p := range pairs {
-		t, z := p.pose()
-		if p.mirrored == seed.mirrored && z < zoom*zoomSlack && z > zoom/zoomSlack && math.Cos(t-turn) > math.Cos(turnSlack) {
+		if p.hasPoseOf(seed) {
 			alike = append(alike, p)
 		}
 	}
+	if len(alike) < fewestInliers {
+		return placement, nil
+	}
 
-	sin, cos := math.Sincos(turn)
+	zoom := float64(seed.zoom)
+	sin, cos := math.Sincos(float64(seed.turn))
 	placement = plane.Projection{zoom * cos, -zoom * sin, 0, zoom * sin, zoom * cos, 0, 0, 0, 1}
 	if seed.mirrored {
 		placement[1], placement[4] = -placement[1], -placement[4]

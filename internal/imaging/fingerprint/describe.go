@@ -2,7 +2,6 @@ package fingerprint
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -14,6 +13,9 @@ const terms = 48
 // A descriptor is a patch's harmonics once its slope is turned to point right, at unit
 // contrast. Each term is an odd number from −15 to 15, so it takes four bits.
 type descriptor [terms]int8
+
+// sines has a bit for each term that mirroring negates: the second of each harmonic whose order is not 0.
+const sines uint64 = 0x5555555554a8
 
 // termScale is the stored value of a term of one standard deviation.
 const termScale = 6
@@ -86,18 +88,17 @@ func samplePatch(patch *[patchArea]float32, level plane.Plane, x, y, sigma float
 	}
 }
 
-// mirrored returns the descriptor of the patch's mirror image.
-func (d descriptor) mirrored() descriptor {
-	for sines := harmonics().sines; sines != 0; sines &= sines - 1 {
-		d[bits.TrailingZeros64(sines)] *= -1
+// signs returns a bit for each term, which is set if it is negative.
+func (d *descriptor) signs() (signs uint64) {
+	for i, v := range d {
+		signs |= uint64(uint8(v)>>7) << i
 	}
-	return d
+	return signs
 }
 
 // asymmetry is the share of the patch's energy that mirroring negates.
 func (d *descriptor) asymmetry() float32 {
 	var odd, all int
-	sines := harmonics().sines
 	for i, v := range d {
 		all += int(v) * int(v)
 		odd += int(v) * int(v) * int(sines>>i&1)

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"sync"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -30,6 +31,9 @@ type Fingerprint struct {
 	size      image.Point
 	keypoints []keypoint // the best first
 	thumbnail thumbnail
+
+	vectorsOnce sync.Once
+	vectors     []byte
 }
 
 // Make returns the stored fingerprint of a picture whose longer side is Side.
@@ -101,12 +105,12 @@ func turnOf(angle float32) byte { return byte(int(math.Round(float64(angle) * 12
 
 // Load reads what Make returned. It reports false for other bytes.
 func Load(data []byte) (*Fingerprint, bool) {
-	if len(data) < headerBytes+thumbnailBytes || (len(data)-headerBytes-thumbnailBytes)%keypointBytes != 0 {
+	t, ok := readThumbnail(data)
+	if !ok || (len(data)-headerBytes-thumbnailBytes)%keypointBytes != 0 {
 		return nil, false
 	}
-	f := &Fingerprint{size: image.Pt(int(binary.LittleEndian.Uint16(data)), int(binary.LittleEndian.Uint16(data[2:])))}
-	var ok bool
-	if f.thumbnail, ok = readThumbnail(data[headerBytes:]); !ok || f.size.X == 0 || f.size.Y == 0 {
+	f := &Fingerprint{thumbnail: t, size: image.Pt(int(binary.LittleEndian.Uint16(data)), int(binary.LittleEndian.Uint16(data[2:])))}
+	if f.size.X == 0 || f.size.Y == 0 {
 		return nil, false
 	}
 	data = data[headerBytes+thumbnailBytes:]

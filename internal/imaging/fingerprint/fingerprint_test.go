@@ -3,6 +3,7 @@ package fingerprint
 import (
 	"image"
 	"image/color"
+	"math/bits"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -27,10 +28,10 @@ func stored(t testing.TB, img image.Image) *Fingerprint {
 // evidence is what query gives for an index that holds only indexed.
 func evidence(query, indexed *Fingerprint) int {
 	var votes []Vote
-	for _, lookup := range query.Lookups(6) {
+	for _, lookup := range query.AppendLookups(nil, UsualReach) {
 		for _, word := range indexed.Words() {
-			if word.List == lookup.List {
-				votes = AppendVotes(votes, lookup, []uint32{word.Code}, []uint32{0})
+			if word.List == lookup.List && lookup.Distance(word.Code) <= lookup.Radius(1) {
+				votes = AppendVotes(votes, lookup, []uint32{word.Code}, []uint32{0}, 1)
 			}
 		}
 	}
@@ -38,6 +39,21 @@ func evidence(query, indexed *Fingerprint) int {
 		return candidate.Evidence
 	}
 	return 0
+}
+
+func TestTheSinesAreThoseOfTheBasis(t *testing.T) {
+	var want uint64
+	term := 0
+	for _, order := range harmonics().orders {
+		if order > 0 {
+			term++
+			want |= 1 << term
+		}
+		term++
+	}
+	if sines != want || handedness != bits.TrailingZeros64(want) {
+		t.Errorf("the sines are %#x", want)
+	}
 }
 
 func TestEditedCopiesAreFoundAndOthersAreNot(t *testing.T) {
@@ -93,7 +109,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if loaded, ok := Load(data); ok {
 			match, _ := Align(loaded, known)
-			if !(match.Score >= 0 && match.Score <= 1.001) || len(loaded.Lookups(4)) == 0 {
+			if !(match.Score >= 0 && match.Score <= 1.001) || len(loaded.AppendLookups(nil, LongReach)) == 0 {
 				t.Errorf("score %v", match.Score)
 			}
 		}

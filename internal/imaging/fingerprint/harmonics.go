@@ -34,7 +34,6 @@ type harmonic struct {
 // basis holds the functions that a patch is multiplied with.
 type basis struct {
 	orders []int     // of the descriptor's harmonics, the most robust first
-	sines  uint64    // a bit for each term that mirroring negates
 	matrix []float32 // a row for the slope across, one for the slope down, and one for each term
 }
 
@@ -64,9 +63,6 @@ var harmonics = sync.OnceValue(func() basis {
 	for i, h := range slices.Insert(all, 0, slope) {
 		if i > 0 {
 			b.orders = append(b.orders, h.order)
-			if h.order > 0 {
-				b.sines |= 1 << (len(b.matrix)/patchArea - 1)
-			}
 		}
 		for _, v := range slices.Concat(h.cos, h.sin) {
 			// Rounding hides the last digits, in which processors differ.

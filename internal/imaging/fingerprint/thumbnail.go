@@ -89,7 +89,12 @@ func (t thumbnail) append(data []byte) []byte {
 	return append(data, t.luma...)
 }
 
-func readThumbnail(data []byte) (thumbnail, bool) {
+// readThumbnail takes a stored fingerprint.
+func readThumbnail(stored []byte) (thumbnail, bool) {
+	if len(stored) < headerBytes+thumbnailBytes {
+		return thumbnail{}, false
+	}
+	data := stored[headerBytes:]
 	t := thumbnail{
 		content: image.Rectangle{Min: image.Pt(int(data[0]), int(data[1])), Max: image.Pt(int(data[2]), int(data[3]))},
 		colour:  [3]uint8(data[4:]),
@@ -108,4 +113,31 @@ func (t thumbnail) toFrame() plane.Projection {
 		return plane.Place{X: float64(p.X) / contentSteps, Y: float64(p.Y) / contentSteps}
 	}
 	return plane.Stretch(fraction(t.content.Size()), fraction(t.content.Min))
+}
+
+// FrameBytes is the length of a Frame.
+const FrameBytes = thumbnailSide * thumbnailSide
+
+// Frame returns the whole picture in grey, margins and all, as a vector of package vector.
+func (f *Fingerprint) Frame() []byte { return f.thumbnail.frame() }
+
+// LoadFrame is Load and Frame, but quicker. It is a mid grey for bytes that Make did not return.
+func LoadFrame(data []byte) []byte {
+	t, ok := readThumbnail(data)
+	if !ok {
+		return make([]byte, FrameBytes)
+	}
+	return t.frame()
+}
+
+func (t thumbnail) frame() []byte {
+	luma := t.plane()
+	if toFrame := t.toFrame(); toFrame != plane.Identity {
+		luma = plane.Warp(thumbnailSize, toFrame.Inverse(), luma)[0]
+	}
+	frame := make([]byte, FrameBytes)
+	for i, level := range luma.Pix {
+		frame[i] = byte(max(int(level+0.5), 1) - 128)
+	}
+	return frame
 }

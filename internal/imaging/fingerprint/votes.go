@@ -16,40 +16,53 @@ type Vote struct {
 }
 
 const (
-	// farthestCode is the most signs in which a patch may differ from its copy.
-	farthestCode = 5
-
-	// mostVotes bounds what one lookup gives, however many images share a logo or a scene.
-	mostVotes = 12
-
-	// These let the copies of one picture find each other, however many they are.
-	leastPatchWeight = 3
-	leastWholeWeight = FairEvidence/(2*outlineTables) + 1
-
 	turns     = 1 << angleBits
 	zooms     = 1 << scaleBits
 	wholePose = 2 * zooms * turns // of a vote by the whole picture
 )
 
-// weights[d] is about the log of the odds that two codes d signs apart are of one patch, times ten.
-var weights = [farthestCode + 1]int{100, 92, 80, 66, 52, 38}
+// A vote's weight follows the log of the odds that it is a copy's and not chance, as
+// counted for hard edits among 150,000 images. It falls with the lookup's doubt, and:
+const (
+	fullWeight  = 100
+	perDistance = 6
+	perDoubling = 6 // of the list's length
 
-// AppendVotes adds what one lookup finds in its list, which holds codes[i] for images[i].
-// A list that is kept in pieces should be joined first: a word that many images share counts for less.
-func AppendVotes(votes []Vote, lookup Word, codes, images []uint32) []Vote {
-	var byDistance [farthestCode + 1]int
-	near := 0
+	// A lighter vote is not worth counting, unless its code is very near.
+	usefulWeight = 36
+	leastRadius  = 3
+	mostRadius   = (fullWeight - usefulWeight) / perDistance
+
+	// mostVotes bounds what one lookup gives, however many images share a logo or a scene.
+	mostVotes = 12
+
+	// These let the copies of one picture find each other, however many they are.
+	leastPatchWeight = 4
+	leastWholeWeight = FairEvidence/outlineTables + 1
+)
+
+// bestWeight is that of a vote for the lookup's own code, in a list of some length.
+func (l Lookup) bestWeight(length int) int {
+	// Two postings may be the image itself and its copy.
+	length = max(length, 2)
+	halfDoublings := bits.Len(uint(length * length / 8))
+	return fullWeight - l.doubt() - perDoubling*halfDoublings/2
+}
+
+// Radius is the greatest Distance at which a code in a list of some length gets a vote.
+func (l Lookup) Radius(length int) int {
+	return max((l.bestWeight(length)-usefulWeight)/perDistance, leastRadius)
+}
+
+// AppendVotes takes the codes within a lookup's Radius, their images, and the length of their
+// list. A list that is kept in pieces counts as one: a word that many images share weighs less.
+func AppendVotes(votes []Vote, lookup Lookup, codes, images []uint32, length int) []Vote {
+	var byDistance [mostRadius + 1]int
 	for _, code := range codes {
-		if d := distance(code, lookup.Code); d <= farthestCode {
-			byDistance[d]++
-			near++
-		}
-	}
-	if near == 0 {
-		return votes
+		byDistance[lookup.Distance(code)]++
 	}
 	// rivals[d] counts the codes that are no farther than d, and room[d] how many at d may vote.
-	var rivals, room [farthestCode + 1]int
+	var rivals, room [mostRadius + 1]int
 	total := 0
 	for d, count := range byDistance {
 		room[d] = min(count, max(mostVotes-total, 0))
@@ -57,29 +70,20 @@ func AppendVotes(votes []Vote, lookup Word, codes, images []uint32) []Vote {
 		rivals[d] = total
 	}
 	leastWeight := leastPatchWeight
-	if lookup.Code&wholeBit != 0 {
+	if lookup.IsOfPicture() {
 		leastWeight = leastWholeWeight
 	}
 	for i, code := range codes {
-		d := distance(code, lookup.Code)
-		if d > farthestCode || room[d] == 0 {
+		d := lookup.Distance(code)
+		if room[d] == 0 {
 			continue
 		}
 		room[d]--
-		// The first two rivals may be the image itself and its copy.
-		weight := weights[d] * 4 / (max(rivals[d], 2) + 2)
-		votes = append(votes, Vote{Image: images[i], Weight: uint8(max(weight, leastWeight)), Pose: poseOf(lookup, code)})
+		weight := (lookup.bestWeight(length) - perDistance*d) * 4 / (max(rivals[d], 2) + 2)
+		votes = append(votes, Vote{Image: images[i], Weight: uint8(max(weight, leastWeight)), Pose: poseOf(lookup.Word, code)})
 	}
 	return votes
 }
-
-// distance counts the signs in which two codes differ. A patch is far from any whole picture.
-func distance(a, b uint32) int {
-	return bits.OnesCount32((a^b)>>signShift) + int((a^b)&wholeBit)
-}
-
-// IsNear reports whether a code in the word's list could get a vote from it.
-func (w Word) IsNear(code uint32) bool { return distance(w.Code, code) <= farthestCode }
 
 func poseOf(lookup Word, code uint32) uint16 {
 	if code&wholeBit != 0 {
@@ -95,8 +99,8 @@ func poseOf(lookup Word, code uint32) uint16 {
 const (
 	// WeakEvidence is one fair vote. It suits a single query, which can afford to align a few strangers.
 	WeakEvidence = 50
-	// FairEvidence is two votes that agree.
-	FairEvidence = 130
+	// FairEvidence is one very good vote, or two that agree. An image has that much for about one stranger.
+	FairEvidence = 75
 )
 
 // A Candidate is an image that is worth aligning.
@@ -110,10 +114,11 @@ func Candidates(votes []Vote, count, least int) (candidates []Candidate) {
 	slices.SortFunc(votes, func(a, b Vote) int { return cmp.Compare(a.Image, b.Image) })
 	for len(votes) > 0 {
 		n, total := 0, 0
-		for ; n < len(votes) && votes[n].Image == votes[0].Image; n++ {
+		for n < len(votes) && votes[n].Image == votes[0].Image {
 			total += int(votes[n].Weight)
+			n++
 		}
-		if 2*total >= least {
+		if total >= least {
 			if evidence := evidenceOf(votes[:n]); evidence >= least {
 				candidates = append(candidates, Candidate{votes[0].Image, evidence})
 			}
@@ -141,5 +146,5 @@ func evidenceOf(votes []Vote) int {
 			best = max(best, byPose[pose])
 		}
 	}
-	return int(best) + 2*whole
+	return int(best) + whole
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/nearset-search/nearset/internal/store/document"
 )
 
-// LongList is the length above which a list is in the order of its codes.
-const LongList = 192
+// LongList is the length above which a list is in the order of its codes' first bits.
+const LongList = 64
 
 // Posting is a word's code in its upper half, and its image's position in the layer in its lower.
 type Posting uint64
@@ -142,10 +142,30 @@ func sortIntoLists(segments [][]byte, positions []uint32) *Lists {
 			next[number]++
 		}
 	}
+	var unsorted []Posting
 	for number := range filled {
 		if list := l.postings[l.starts[number]:l.starts[number+1]]; len(list) > LongList {
-			slices.Sort(list)
+			unsorted = append(unsorted[:0], list...)
+			sortByFirstBits(list, unsorted)
 		}
 	}
 	return l
+}
+
+// sortByFirstBits is a counting sort by as many bits as leave a few postings for each value.
+func sortByFirstBits(sorted, postings []Posting) {
+	const mostBits = 12
+	width := min(bits.Len(uint(len(postings)))-2, mostBits)
+	shift := uint(64-width) % 64
+	next := make([]uint32, 1<<width+1)
+	for _, p := range postings {
+		next[p>>shift+1]++
+	}
+	for value := 1; value < len(next); value++ {
+		next[value] += next[value-1]
+	}
+	for _, p := range postings {
+		sorted[next[p>>shift]] = p
+		next[p>>shift]++
+	}
 }
