@@ -16,215 +16,187 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// editedCopy is a file that was made from a photo.
-type editedCopy struct{ kind, photo, file string }
+// edits are an edited copy of each of some photos.
+type edits struct {
+	name                 string
+	kinds, photos, files []string
+	targets              []float64 // the percent that check and duplicates must find
+}
 
-const hard, mild = "hard edits", "mild edits"
-
-// finder is one way to look for copies, and the files that it has led back to their photos.
+// finder is one way to look for copies, and whether it has led each back to its photo.
 type finder struct {
 	name  string
-	found map[string]bool
+	found []bool
+}
+
+func newFinder(name string, copies int, found func(i int) bool) finder {
+	f := finder{name, make([]bool, copies)}
+	for i := range f.found {
+		f.found[i] = found(i)
+	}
+	return f
 }
 
 func editedCopies(b *bench) {
-	photos := b.halfOfPhotos()
-	sets := map[string][]editedCopy{hard: b.hardCopies(photos)}
-	var originals []string
-	for _, c := range sets[hard] {
-		originals = append(originals, c.photo)
-	}
-	sets[mild] = b.mildCopies(originals)
-	strangers := slices.DeleteFunc(photos, func(photo string) bool { return slices.Contains(originals, photo) })
-	strangers = strangers[:min(len(strangers), len(originals))]
+	hard := b.hardEdits()
+	sets := []edits{hard, b.mildEdits(hard.photos)}
+	strangers := slices.DeleteFunc(b.halfOfPhotos(b.tuning), func(photo string) bool { return slices.Contains(hard.photos, photo) })
+	strangers = strangers[:min(len(strangers), len(hard.photos))]
 
 	s := b.folderSite(b.TempDir())
-	all := slices.Concat(sets[hard], sets[mild])
-	checked, falselySeen := s.checkCopies(originals, all, strangers)
-	job := finder{"`duplicates`", map[string]bool{}}
-	for _, name := range []string{hard, mild} {
-		s.groupCopies(name, sets[name], job.found)
+	s.collect("photos", "cch", readAll(hard.photos))
+	s.collect("edits", "cch", readAll(hard.files))
+	server := s.serve()
+	ofStrangers := server.checkAll("photos", readAll(strangers))
+	b.printFalselySeen("`check` another photo among "+count(len(hard.photos)), ofStrangers)
+	byKey := drawAll(0, len(hard.files), func(i int) []byte { return must(json.Marshal(tasks.CheckRequest{Key: keyOf(i)})) })
+	b.printFalselySeen("`check` a hard edit among those of other photos", server.checkAll("edits", byKey))
+
+	finders := make([][]finder, len(sets))
+	for i, set := range sets {
+		c := server.checkAll("photos", readAll(set.files))
+		b.note("`check` one of the "+set.name, brief(c.each))
+		checker := newFinder("`check`", len(set.files), func(upload int) bool { return c.found(upload, keyOf(upload)) })
+		finders[i] = []finder{checker, s.groupWithPhotos(set)}
 	}
-	finders := []finder{checked, job}
-	for _, peer := range []string{"pHash", "PDQ", "SIFT"} {
-		finders = append(finders, b.peerFinder(peer, originals, all, strangers, falselySeen))
+	server.stop()
+
+	queries := slices.Concat(strangers, sets[0].files, sets[1].files)
+	for _, peer := range strings.FieldsFunc(b.rivals, func(r rune) bool { return r == ',' }) {
+		answers := b.askPeer(peer, hard.photos, queries)
+		b.print(row{work: peer + ": index a photo; check an image", peer: brief(seconds(answers.Indexing)) + "; " + brief(seconds(answers.Checking))})
+		// A peer may see one more stranger than we do, so that no single look-alike sets its threshold.
+		ranked := slices.Sorted(slices.Values(answers.Scores[:len(strangers)]))
+		threshold := ranked[max(len(ranked)-2-ofStrangers.falselySeen(), 0)]
+		for i := range sets {
+			first := len(strangers) + i*len(hard.photos)
+			finders[i] = append(finders[i], newFinder(peer, len(hard.photos), func(photo int) bool {
+				return answers.Scores[first+photo] > threshold && answers.Best[first+photo] == photo
+			}))
+		}
 	}
-	b.printRecall(hard, sets[hard], finders, 97, 92)
-	b.printRecall(mild, sets[mild], finders, 98, 98)
+	for i, set := range sets {
+		b.printRecall("", set, finders[i])
+	}
 }
 
 // halfOfPhotos returns every second photo of Wang and Imagenette. Thresholds are chosen on one half, and reported on the other.
-func (b *bench) halfOfPhotos() (half []string) {
+func (b *bench) halfOfPhotos(tuning bool) (half []string) {
 	all := slices.Concat(glob(b.data, "imagenette", "*", "*"), b.wang(wangSize))
 	for i, photo := range all {
-		if (i%2 == 0) == b.tuning {
+		if (i%2 == 0) == tuning {
 			half = append(half, photo)
 		}
 	}
 	return half
 }
 
-func (b *bench) hardCopies(photos []string) (copies []editedCopy) {
-	folder := b.edits
-	if folder == "" {
-		folder = b.TempDir()
-	}
+func (b *bench) hardEdits() edits {
+	each := b.scaled(40, 2)
+	folder := b.cached(fmt.Sprintf("edits-%d-tuning-%t", each, b.tuning))
 	list := filepath.Join(folder, "copies.tsv")
 	if _, err := os.Stat(list); err != nil {
-		b.peerOn(cmp.Or(b.augly, b.python), "edits", append([]string{folder, strconv.Itoa(b.scaled(30, 2))}, photos...)...)
+		b.peerOn(cmp.Or(b.augly, b.python), "edits", append([]string{folder, strconv.Itoa(each)}, b.halfOfPhotos(b.tuning)...)...)
 	}
+	hard := edits{name: "hard edits", targets: []float64{97, 92}}
 	for line := range strings.Lines(string(must(os.ReadFile(list)))) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
-		copies = append(copies, editedCopy{kind: fields[0], photo: fields[1], file: fields[2]})
+		hard.kinds = append(hard.kinds, fields[0])
+		hard.photos = append(hard.photos, fields[1])
+		hard.files = append(hard.files, fields[2])
 	}
-	return copies
+	return hard
 }
 
-func (b *bench) mildCopies(photos []string) (copies []editedCopy) {
-	folder := b.TempDir()
-	for i, photo := range photos {
+func (b *bench) mildEdits(photos []string) edits {
+	mild, folder := edits{name: "mild edits", photos: photos, targets: []float64{98, 98}}, b.TempDir()
+	for i, photo := range readAll(photos) {
 		kind, name := edit.Kinds[i%len(edit.Kinds)], fmt.Sprint(i, ".jpg")
-		harness.Write(b, folder, name, specimen.JPEG(edit.Apply(specimen.Decode(must(os.ReadFile(photo))), kind, uint64(i)), 90))
-		copies = append(copies, editedCopy{kind: string(kind), photo: photo, file: filepath.Join(folder, name)})
+		harness.Write(b, folder, name, specimen.JPEG(edit.Apply(specimen.Decode(photo), kind, uint64(i)), 90))
+		mild.kinds = append(mild.kinds, string(kind))
+		mild.files = append(mild.files, filepath.Join(folder, name))
 	}
-	return copies
+	return mild
 }
 
-// collect indexes some files as a new collection, and returns the place in files of each key.
-func (s site) collect(name string, files []string) map[string]int {
-	folder, places := s.TempDir(), map[string]int{}
-	for i, data := range readAll(files) {
-		harness.Write(s, folder, keyOf(i), data)
-		places[keyOf(i)] = i
+// groupWithPhotos runs duplicates on some copies and their photos.
+func (s site) groupWithPhotos(set edits) finder {
+	collection, n := strings.ReplaceAll(set.name, " ", "-"), len(set.photos)
+	s.collect(collection, "cch", readAll(slices.Concat(set.photos, set.files)))
+	result, spent := nearset[tasks.DuplicatesResult](s, "duplicates", collection)
+	g := grouping{result, map[string]string{}}
+	for i := range n {
+		g.originalOf[keyOf(n+i)] = keyOf(i)
 	}
-	s.index(len(files), folder, "--name", name, "--methods", "cch")
-	return places
+	s.printGrouping("`duplicates` among the photos and their "+set.name, g, spent.cpu)
+	found := g.found()
+	return newFinder("`duplicates`", n, func(i int) bool { return found[keyOf(n+i)] })
 }
 
-// checkCopies also returns how many of the strangers were called seen.
-func (s site) checkCopies(originals []string, copies []editedCopy, strangers []string) (_ finder, falselySeen int) {
-	places := s.collect("originals", originals)
-	var hardFiles []string
-	for _, c := range copies[:len(originals)] {
-		hardFiles = append(hardFiles, c.file)
+// peerAnswers has, for each query, the place of the photo that it is most like, and a score.
+type peerAnswers struct {
+	Indexing, Checking float64 // seconds for one image
+	Best               []int
+	Scores             []float64
+}
+
+func (b *bench) askPeer(name string, photos, queries []string) (answers peerAnswers) {
+	if name == "dinov2" {
+		return b.askMethod(name, photos, queries)
 	}
-	s.collect("edits", hardFiles)
-	server, url := s.start("serving on ", "serve", "--listen", "127.0.0.1:0")
+	output := b.once().peer("copies", slices.Concat([]string{name, strconv.Itoa(len(photos))}, photos, queries)...)
+	check(json.Unmarshal([]byte(output), &answers))
+	return answers
+}
+
+// askMethod searches with one of nearset's own neural methods, by the plain likeness of each pair.
+func (b *bench) askMethod(method string, photos, queries []string) (answers peerAnswers) {
+	s, album := b.neuralSite(), b.album(photos, len(photos))
+	_, spent := s.index(len(photos), album.folder, "--name", "c", "--methods", method)
+	answers.Indexing = per(spent.cpu, len(photos)).Seconds()
+	server := s.serve()
 	defer server.stop()
-
-	checked, before := finder{"`check`", map[string]bool{}}, server.cpu()
-	for _, c := range copies {
-		checked.found[c.file] = slices.ContainsFunc(s.check(url, "originals", must(os.ReadFile(c.file))).Matches, func(m tasks.CheckMatch) bool {
-			return originals[places[m.Key]] == c.photo && m.Relation.Within(tasks.RelationEdited)
-		})
+	before := server.cpu()
+	for _, data := range readAll(queries) {
+		query := tasks.Query{Example: tasks.Example{Image: data}, K: 1, Params: tasks.Params{"rerank": "0"}}
+		best := postJSON[tasks.Answer](b, server.url+"c/search", must(json.Marshal(query))).Matches[0]
+		answers.Best = append(answers.Best, slices.Index(album.copies, filepath.Join(album.folder, best.Key)))
+		answers.Scores = append(answers.Scores, float64(best.Score))
 	}
-	s.note(fmt.Sprintf("`check` a copy against %s photos", count(len(originals))), brief(per(server.cpu()-before, len(copies))))
-
-	before = server.cpu()
-	for _, photo := range strangers {
-		if result := s.check(url, "originals", must(os.ReadFile(photo))); result.Seen {
-			fmt.Fprintln(os.Stderr, "seen:", photo, originals[places[result.Matches[0].Key]])
-			falselySeen++
-		}
-	}
-	s.note("`check` another photo", fmt.Sprintf("%s; %d of %d seen", brief(per(server.cpu()-before, len(strangers))), falselySeen, len(strangers)))
-
-	seen := 0
-	for i, file := range hardFiles {
-		if result := s.check(url, "edits", must(json.Marshal(tasks.CheckRequest{Key: keyOf(i)}))); result.Seen {
-			fmt.Fprintln(os.Stderr, "seen:", file, result.Matches[0].Key)
-			seen++
-		}
-	}
-	s.note("`check` a hard edit against those of other photos, which share its template or overlay", fmt.Sprintf("%d of %d seen", seen, len(hardFiles)))
-	return checked, falselySeen
+	answers.Checking = per(server.cpu()-before, len(queries)).Seconds()
+	return answers
 }
 
-func (b *bench) check(server, collection string, body []byte) tasks.CheckResult {
-	return postJSON[tasks.CheckResult](b, server+"/v1/collections/"+collection+"/check", body)
-}
-
-// groupCopies runs duplicates on some copies and their photos.
-func (s site) groupCopies(name string, copies []editedCopy, found map[string]bool) {
-	var files []string
-	for _, c := range copies {
-		files = append(files, c.photo, c.file)
-	}
-	collection := strings.ReplaceAll(name, " ", "-")
-	places := s.collect(collection, files)
-	result, _ := nearset[tasks.DuplicatesResult](s, "duplicates", collection)
-	pairs, wrong := 0, 0
-	for _, group := range result.Groups {
-		keeper := places[group.Keys[0]]
-		for _, key := range group.Keys[1:] {
-			pairs++
-			if places[key]/2 != keeper/2 {
-				fmt.Fprintln(os.Stderr, "paired:", files[keeper], files[places[key]])
-				wrong++
-			}
-			if partner := keyOf(places[key] ^ 1); slices.Contains(group.Keys, partner) {
-				found[copies[places[key]/2].file] = true
-			}
-		}
-	}
-	s.print(row{work: "`duplicates` on " + name + ": pairs that join two photos", target: "≤ 1 in 200", ours: fmt.Sprintf("%d of %d", wrong, pairs), missed: 200*wrong > pairs})
-}
-
-// peerFinder gives a peer the lowest threshold at which it calls no more strangers seen than we do.
-func (b *bench) peerFinder(name string, originals []string, copies []editedCopy, strangers []string, falselySeen int) finder {
-	queries := slices.Clone(strangers)
-	for _, c := range copies {
-		queries = append(queries, c.file)
-	}
-	var answer struct {
-		Indexing, Checking float64 // seconds for one image
-		Best               []int
-		Scores             []float64
-	}
-	check(json.Unmarshal([]byte(b.peer("copies", slices.Concat([]string{name, strconv.Itoa(len(originals))}, originals, queries)...)), &answer))
-	b.print(row{work: name + ": index a photo; check an image", peer: brief(seconds(answer.Indexing)) + "; " + brief(seconds(answer.Checking))})
-
-	ofStrangers := slices.Sorted(slices.Values(answer.Scores[:len(strangers)]))
-	threshold := ofStrangers[max(len(strangers)-1-falselySeen, 0)]
-	peer := finder{name, map[string]bool{}}
-	for i, c := range copies {
-		query := len(strangers) + i
-		peer.found[c.file] = answer.Scores[query] > threshold && originals[answer.Best[query]] == c.photo
-	}
-	return peer
-}
-
-// printRecall takes the targets of the first two finders, which are ours.
-func (b *bench) printRecall(name string, copies []editedCopy, finders []finder, targets ...float64) {
+// printRecall takes our two finders first.
+func (b *bench) printRecall(prefix string, set edits, finders []finder) {
 	const leastOfAKind = 80
-	var kinds []string
-	byKind := map[string][]editedCopy{}
-	for _, c := range copies {
-		if byKind[c.kind] == nil {
-			kinds = append(kinds, c.kind)
+	for i, kind := range set.kinds {
+		if slices.Index(set.kinds, kind) == i {
+			isOfKind := func(i int) bool { return set.kinds[i] == kind }
+			b.print(recallRow(prefix+kind, finders, isOfKind, []float64{leastOfAKind, leastOfAKind}))
 		}
-		byKind[c.kind] = append(byKind[c.kind], c)
 	}
-	for _, kind := range kinds {
-		b.print(recallRow(kind, byKind[kind], finders, []float64{leastOfAKind, leastOfAKind}))
-	}
-	b.print(recallRow("all "+name, copies, finders, targets))
+	b.print(recallRow(prefix+"all "+set.name, finders, func(int) bool { return true }, set.targets))
 }
 
-func recallRow(name string, copies []editedCopy, finders []finder, targets []float64) row {
-	r := row{work: fmt.Sprintf("Found of %d: %s", len(copies), name), target: fmt.Sprintf("≥ %g%%, %g%%", targets[0], targets[1])}
+func recallRow(name string, finders []finder, counts func(i int) bool, targets []float64) row {
+	r := row{work: name, target: fmt.Sprintf("≥ %g%%, %g%% found", targets[0], targets[1])}
 	var figures []string
-	for i, f := range finders {
-		found := 0
-		for _, c := range copies {
-			if f.found[c.file] {
+	for place, f := range finders {
+		found, all := 0, 0
+		for i := range f.found {
+			if !counts(i) {
+				continue
+			}
+			all++
+			if f.found[i] {
 				found++
 			}
 		}
-		percent := 100 * float64(found) / float64(len(copies))
-		figures = append(figures, fmt.Sprintf("%s %s%%", f.name, figure(percent)))
-		r.missed = r.missed || (i < len(targets) && percent < targets[i])
+		figures = append(figures, fmt.Sprintf("%s %d/%d", f.name, found, all))
+		r.missed = r.missed || (place < len(targets) && float64(100*found) < targets[place]*float64(all))
 	}
-	r.ours, r.peer = strings.Join(figures[:len(targets)], ", "), strings.Join(figures[len(targets):], ", ")
+	r.ours = strings.Join(figures[:len(targets)], ", ")
+	r.peer = strings.Join(figures[len(targets):], ", ")
 	return r
 }

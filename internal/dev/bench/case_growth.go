@@ -2,198 +2,157 @@ package main
 
 import (
 	"fmt"
-	"image"
-	"image/color"
-	"math"
-	"math/rand/v2"
+	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/nearset-search/nearset/internal/dev/harness"
-	"github.com/nearset-search/nearset/internal/dev/specimen"
-	"github.com/nearset-search/nearset/internal/imaging/edit"
-	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// Every copyEvery-th image is an edited copy of the one before it.
-const copyEvery = 50
+const checkLimit = 30 * time.Millisecond
 
-// manyImages times check and duplicates on as many files as -images says.
+// manyImages measures check and duplicates on real photos and their edits, among as many blends as -images says.
 func manyImages(b *bench) {
-	n, folder, blends := b.scaled(b.images, 1000), b.TempDir(), b.newBlender()
-	b.writeFiles(folder, n, blends.file)
-	work := count(n) + " images: "
+	hard, blends := b.hardEdits(), b.newBlender()
+	var smaller rival
+	var smallerSize int
+	for field := range strings.SplitSeq(b.images, ",") {
+		size := b.scaled(int(number(field)), 1000)
+		check(within(b.ctx, func(own *scope) {
+			c := (&bench{b.suite, own, 1}).corpus(size, blends)
+			checker := c.measureChecks(hard)
+			job, first := c.measureDuplicates(hard)
+			c.printRecall(c.work(""), hard, []finder{checker, job})
+			if smallerSize > 0 {
+				c.slower(c.work("first `duplicates`"), first, smaller, 1.3*float64(size)/float64(smallerSize))
+			}
+			if b.released != "" && size <= mostFiles {
+				c.slower(c.work("first `duplicates`"), first, c.releasedDuplicates(), 0.5)
+			}
+			smaller, smallerSize = rival{"among " + count(size), first}, size
+		}))
+	}
+}
 
-	s := b.folderSite(b.TempDir())
-	_, indexing := s.index(n, folder, "--name", "c")
-	b.note(work+"index, per image", brief(per(indexing.cpu, n)))
-	stored := uint64(must(s.resources().Indexes.Of("c").Latest(b.ctx)).Size()) / uint64(n)
-	b.print(row{work: work + "stored, per image", target: "≤ 7 kB", ours: humanize.Bytes(stored), missed: stored > 7000})
-	s.timeChecks(work, n, blends)
+func (c corpus) work(what string) string { return count(c.size) + " images: " + what }
 
-	c := s.cluster(1)
-	search := func() (tasks.DuplicatesResult, time.Duration) {
-		before := c.workers[0].cpu()
-		result, _ := nearset[tasks.DuplicatesResult](c.site, "duplicates", "c")
-		return result, c.workers[0].cpu() - before
+func photoKey(i int) string { return fmt.Sprintf("%s/photo %d.jpg", extraFolder, i) }
+func editKey(i int) string  { return fmt.Sprintf("%s/edit %d.jpg", extraFolder, i) }
+
+func keyed(files []string, key func(i int) string) map[string][]byte {
+	byKey := map[string][]byte{}
+	for i, data := range readAll(files) {
+		byKey[key(i)] = data
+	}
+	return byKey
+}
+
+func (c corpus) measureChecks(hard edits) finder {
+	c.setExtras(keyed(hard.photos, photoKey))
+	manifest := must(c.resources().Indexes.Of("c").Latest(c.ctx))
+	stored := uint64(manifest.Size()) / uint64(manifest.Images)
+	c.print(row{work: c.work("stored, per image"), target: "≤ 7 kB", ours: humanize.Bytes(stored), missed: stored > 7000})
+
+	strangers := readAll(c.halfOfPhotos(!c.tuning))
+	server := c.serve()
+	defer server.stop()
+	c.note(c.work("the first `check`, which reads the lists"), brief(server.checkAll("c", strangers[:1]).each))
+	ofStrangers := server.checkAll("c", strangers)
+	c.printFalselySeen(c.work("`check` a new photo"), ofStrangers)
+	c.sooner(c.work("`check` a new photo"), ofStrangers.each, checkLimit)
+	newBlends := drawAll(c.size, c.size+len(strangers), c.blends.original)
+	c.printFalselySeen(c.work("`check` a new blend"), server.checkAll("c", newBlends))
+
+	mild := c.mildEdits(hard.photos[:len(hard.photos)/2])
+	c.sooner(c.work("`check` a mild edit"), server.checkAll("c", readAll(mild.files)).each, checkLimit)
+	ofEdits := server.checkAll("c", readAll(hard.files))
+	c.sooner(c.work("`check` a hard edit"), ofEdits.each, checkLimit)
+	c.note(c.work("the server's peak memory"), humanize.Bytes(server.peak()))
+	server.stop()
+
+	c.timeOtherInterfaces(c.halfOfPhotos(!c.tuning)[:c.scaled(100, 10)])
+	return newFinder("`check`", len(hard.files), func(i int) bool { return ofEdits.found(i, photoKey(i)) })
+}
+
+// timeOtherInterfaces adds up the time of every process that takes part.
+func (c corpus) timeOtherInterfaces(photos []string) {
+	_, alone := nearset[tasks.CheckResult](c.site, "check", "c", photos[0])
+	c.note(c.work("`check` a new photo: the command alone"), brief(alone.cpu))
+
+	queue := c.cluster(1)
+	defer queue.stop()
+	served := func() time.Duration { return queue.workers[0].cpu() + c.redisCPU(queue.redis) }
+	nearset[tasks.CheckResult](queue.site, "check", "c", photos[0])
+
+	before, commands := served(), time.Duration(0)
+	for _, photo := range photos {
+		_, spent := nearset[tasks.CheckResult](queue.site, "check", "c", photo)
+		commands += spent.cpu
+	}
+	c.note(c.work("`check` a new photo: the command, Redis and a worker"), brief(per(commands+served()-before, len(photos))))
+
+	client := processID(os.Getpid())
+	uploads := readAll(photos)
+	before = served() + client.cpu()
+	for _, upload := range uploads {
+		must(queue.client.Check(c.ctx, "c", tasks.CheckRequest{Image: upload}))
+	}
+	c.note(c.work("`check` a new photo: the Go client, Redis and a worker"), brief(per(served()+client.cpu()-before, len(photos))))
+}
+
+func (c corpus) measureDuplicates(hard edits) (_ finder, first time.Duration) {
+	const doomed = extraFolder + "/doomed.jpg"
+	extras, originalOf := keyed(hard.photos, photoKey), plantedCopies(c.size)
+	maps.Copy(extras, keyed(hard.files, editKey))
+	for i := range hard.files {
+		originalOf[editKey(i)] = photoKey(i)
+	}
+	extras[doomed] = c.blends.original(2 * c.size)
+	c.setExtras(extras)
+	for _, remembered := range []string{"memos", "notes"} {
+		check(os.RemoveAll(filepath.Join(c.home, "store", "indexes", "c", remembered)))
+	}
+
+	queue := c.cluster(1)
+	defer queue.stop()
+	search := func(flags ...string) (tasks.DuplicatesResult, time.Duration) {
+		before := queue.workers[0].cpu()
+		result, _ := nearset[tasks.DuplicatesResult](queue.site, append([]string{"duplicates", "c"}, flags...)...)
+		return result, queue.workers[0].cpu() - before
 	}
 	result, first := search()
-	b.note(work+"first `duplicates`", brief(first)+"; "+plantedIn(result, n))
-	b.underGigabyte(work+"the worker's peak memory", c.workers[0].peak())
-	if b.released != "" {
-		b.slower(work+"first `duplicates`", first, b.releasedDuplicates(folder, n), 0.5)
+	g := grouping{result, originalOf}
+	c.printGrouping(c.work("first `duplicates`"), g, first)
+	if c.size > mostFiles {
+		c.note(c.work("aligned images that had no file for a close look"), count(result.Changed))
 	}
 
-	harness.Write(b, folder, "new.jpg", blends.file(n*copyEvery))
-	harness.Write(b, folder, "new copy.jpg", blends.copyOf(1))
-	check(os.Remove(filepath.Join(folder, keyOf(2))))
-	s.index(2, "--name", "c")
+	delete(extras, doomed)
+	extras[extraFolder+"/new.jpg"] = c.blends.original(2*c.size + 1)
+	extras[extraFolder+"/new copy.jpg"] = c.blends.copyOf(2*c.size + 1)
+	c.setExtras(extras)
 	_, later := search()
-	b.slower(work+"`duplicates` after three changes", later, rival{"the first", first}, 0.05)
+	c.slower(c.work("`duplicates` after three changes"), later, rival{"the first", first}, 0.05)
+	_, filtered := search("--where", fmt.Sprint("width<=", blendWidth))
+	c.slower(c.work("then `duplicates --where`"), filtered, rival{"the first", first}, noTarget)
+	c.underGigabyte(c.work("the worker's peak memory"), queue.workers[0].peak())
+
+	found := g.found()
+	return newFinder("`duplicates`", len(hard.files), func(i int) bool { return found[editKey(i)] }), first
 }
 
-func (s site) timeChecks(work string, n int, blends blender) {
-	server, url := s.start("serving on ", "serve", "--listen", "127.0.0.1:0")
-	defer server.stop()
-	s.check(url, "c", blends.file(0))
-	for _, kind := range []struct {
-		name string
-		file func(turn int) []byte
-	}{
-		{"a new image", func(turn int) []byte { return blends.file((n + turn) * copyEvery) }},
-		{"a copy", func(turn int) []byte { return blends.copyOf(turn % (n / copyEvery) * copyEvery) }},
-	} {
-		uploads, seen, before := s.scaled(300, 50), 0, server.cpu()
-		for turn := range uploads {
-			if s.check(url, "c", kind.file(turn)).Seen {
-				seen++
-			}
-		}
-		s.sooner(fmt.Sprintf("%s`check` %s (%d of %d seen)", work, kind.name, seen, uploads), per(server.cpu()-before, uploads), 30*time.Millisecond)
-	}
-}
-
-func (b *bench) releasedDuplicates(folder string, n int) rival {
-	earlier := *b.suite
-	earlier.binary = b.released
-	s := (&bench{&earlier, b.scope, 1}).folderSite(b.TempDir())
-	_, indexing := s.index(n, folder, "--name", "c")
+// releasedDuplicates leaves the extra files out, which is a little less work.
+func (c corpus) releasedDuplicates() rival {
+	c.setExtras(nil)
+	earlier := *c.suite
+	earlier.binary = c.released
+	s := (&bench{&earlier, c.scope, 1}).folderSite(c.TempDir())
+	s.index(c.size, c.source(), "--name", "c", "--methods", "cch")
 	result, spent := nearset[tasks.DuplicatesResult](s, "duplicates", "c")
-	b.print(row{work: count(n) + " images: the release's index, per image; its `duplicates`", peer: brief(per(indexing.cpu, n)) + "; " + plantedIn(result, n)})
+	c.printGrouping(c.work("the release's `duplicates`"), grouping{result, plantedCopies(c.size)}, spent.cpu)
 	return rival{"the release", spent.cpu}
-}
-
-func plantedIn(result tasks.DuplicatesResult, n int) string {
-	groupOf, pairs := map[string]int{}, 0
-	for number, group := range result.Groups {
-		pairs += len(group.Keys) - 1
-		for _, key := range group.Keys {
-			groupOf[key] = number + 1
-		}
-	}
-	found := 0
-	for i := copyEvery - 1; i < n; i += copyEvery {
-		if group := groupOf[keyOf(i)]; group != 0 && group == groupOf[keyOf(i-1)] {
-			found++
-		}
-	}
-	return fmt.Sprintf("%s of %s copies found, and %s other pairs", count(found), count(n/copyEvery), count(pairs-found))
-}
-
-// crowds times duplicates on one file over and over, and on the frames of one scene.
-func crowds(b *bench) {
-	s, twins := b.folderSite(b.TempDir()), b.scaled(20_000, 100)
-	s.index(twins, b.album([]string{glob(b.data, "corel5k", "*", "*")[0]}, twins).folder, "--name", "twins", "--methods", "cch")
-	_, spent := nearset[tasks.DuplicatesResult](s, "duplicates", "twins")
-	b.note("`duplicates` among "+count(twins)+" identical files", brief(spent.cpu))
-
-	n, folder, scene := b.scaled(5000, 100), b.TempDir(), b.newBlender().photos[0]
-	frame := func(i int) *image.RGBA {
-		walker := image.Rect(0, 0, 12, 20).Add(image.Pt(i*7%(scene.Rect.Dx()-12), i*13%(scene.Rect.Dy()-20)))
-		return specimen.Box(specimen.Scaled(scene, 1), walker, color.RGBA{200, 30, 30, 255})
-	}
-	b.writeFiles(folder, n, func(i int) []byte {
-		if i%copyEvery == copyEvery-1 {
-			return specimen.JPEG(specimen.Scaled(frame(i-1), 0.7), 85)
-		}
-		return specimen.JPEG(frame(i), 90)
-	})
-	s.index(n, folder, "--name", "frames", "--methods", "cch")
-	result, spent := nearset[tasks.DuplicatesResult](s, "duplicates", "frames", "--match", "copy")
-	b.note("`duplicates --match copy` among "+count(n)+" frames of one scene", brief(spent.cpu)+"; "+plantedIn(result, n))
-}
-
-func (b *bench) writeFiles(folder string, n int, file func(i int) []byte) {
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for i := range n {
-		path := filepath.Join(folder, keyOf(i))
-		check(os.MkdirAll(filepath.Dir(path), 0o755))
-		group.Go(func() error { return os.WriteFile(path, file(i), 0o644) })
-	}
-	check(group.Wait())
-}
-
-// blender makes any number of unrelated pictures that have the texture of photos.
-type blender struct{ photos []*image.RGBA }
-
-func (b *bench) newBlender() (blends blender) {
-	for _, data := range readAll(b.wang(wangSize)) {
-		blends.photos = append(blends.photos, must(must(picture.Open(data)).Picture(384)).Image())
-	}
-	return blends
-}
-
-func (b blender) file(i int) []byte {
-	if i%copyEvery == copyEvery-1 {
-		return b.copyOf(i - 1)
-	}
-	return specimen.JPEG(b.draw(i), 85)
-}
-
-func (b blender) copyOf(i int) []byte {
-	return specimen.JPEG(edit.Apply(b.draw(i), edit.Kinds[i/copyEvery%len(edit.Kinds)], uint64(i)), 85)
-}
-
-// draw averages two photos, each bent by waves of its own so that no two pictures can be aligned.
-func (b blender) draw(seed int) *image.RGBA {
-	const width, height = 256, 192
-	random, img := rand.New(rand.NewPCG(uint64(seed), 1)), image.NewRGBA(image.Rect(0, 0, width, height))
-	wave := func(length int) []int {
-		shifts, start, phase, period := make([]int, length), 100+random.IntN(400), 7*random.Float64(), 8+12*random.Float64()
-		for i := range shifts {
-			shifts[i] = start + int(period*math.Sin(phase+float64(i)/period)+period*math.Sin(3*phase+float64(i)/(1.7*period)))
-		}
-		return shifts
-	}
-	for range 2 {
-		photo, across, down := b.photos[random.IntN(len(b.photos))], wave(height), wave(width)
-		columns, rows := thereAndBack(photo.Rect.Dx()), thereAndBack(photo.Rect.Dy())
-		for y := range height {
-			for x := range width {
-				from, to := photo.Pix[photo.PixOffset(columns[x+across[y]], rows[y+down[x]]):], img.Pix[img.PixOffset(x, y):]
-				for channel := range 3 {
-					to[channel] += from[channel] / 2
-				}
-				to[3] = 255
-			}
-		}
-	}
-	return img
-}
-
-// thereAndBack counts up to size and down again, several times.
-func thereAndBack(size int) []int {
-	once := make([]int, 2*size)
-	for i := range size {
-		once[i], once[2*size-1-i] = i, i
-	}
-	return slices.Repeat(once, 4)
 }

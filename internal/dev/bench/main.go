@@ -37,9 +37,10 @@ var cases = []benchCase{
 	{"distant", "indexing from a store that answers late", distantStore},
 	{"busy", "queued queries while the workers index", busyWorkers},
 	{"memory", "the workers' memory in large jobs", workerMemory},
-	{"copies", "the edits that check and duplicates see through, beside pHash, PDQ and SIFT", editedCopies},
+	{"copies", "the edits that check and duplicates see through, beside pHash, PDQ, SIFT and dinov2", editedCopies},
 	{"growth", "check and duplicates among many images", manyImages},
-	{"crowds", "duplicates among identical files, and among the frames of one scene", crowds},
+	{"crowds", "check and duplicates among identical files, and among the frames of one scene", crowds},
+	{"lookalikes", "false matches among products, and among photos that share a logo or a page", lookalikes},
 	{"pictures", "the audit's bad pictures, beside CleanVision", badPictures},
 	{"labels", "the audit's wrong labels and outliers", labelsAndOutliers},
 	{"audit", "the audit's speed, beside CleanVision", auditSpeed},
@@ -52,8 +53,8 @@ type suite struct {
 	vectors              string
 	scale                float64
 
-	augly, edits, released string
-	images                 int
+	augly, cache, released string
+	images, rivals         string
 	tuning                 bool
 
 	folder string // lasts as long as the run
@@ -74,10 +75,11 @@ func main() {
 	flag.StringVar(&s.binary, "nearset", "", "the `binary` to time; by default, one is built as for a release")
 	flag.StringVar(&s.vectors, "vectors", "", "a `folder` that keeps the labelled sets' dinov2 vectors from run to run")
 	flag.StringVar(&s.augly, "augly", "", "the `Python` that has AugLy, if that is another")
-	flag.StringVar(&s.edits, "edits", "", "a `folder` that keeps AugLy's copies from run to run")
+	flag.StringVar(&s.cache, "cache", "", "a `folder` that keeps AugLy's copies and the collections of growth from run to run")
 	flag.BoolVar(&s.tuning, "tuning", false, "make the copies of the half of the photos that thresholds are chosen on")
 	flag.StringVar(&s.released, "released", "", "the `binary` of release 0.1.0, to time its duplicates too")
-	flag.IntVar(&s.images, "images", 100_000, "how `many` images the case growth has")
+	flag.StringVar(&s.images, "images", "100000,1000000", "the `sizes` of the case growth's collections")
+	flag.StringVar(&s.rivals, "rivals", "pHash,PDQ,SIFT,dinov2", "the `peers` of the case copies")
 	flag.Float64Var(&s.scale, "scale", 1, "shrink the inputs by this `factor`; targets are judged only at 1")
 	repeats := flag.Int("repeats", 3, "take the best of this `many` runs")
 	flag.Usage = usage

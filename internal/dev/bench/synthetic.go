@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"math"
@@ -14,7 +15,6 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
-	"github.com/nearset-search/nearset/internal/method/registry"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/storage"
@@ -84,7 +84,6 @@ func (s site) synthesize(name string, n int) { s.publish(name, s.TempDir(), n, s
 func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
 	const segmentRows = 8192
 	real, x := s.realIndex(), s.resources().Indexes.Of(name)
-	check(collection.Collection{Name: name, Source: source, Methods: []string{registry.Default}}.Save(s.ctx, s.store))
 	must(x.WriteData(s.ctx, real.model))
 
 	layer := make(index.Layer, (n+segmentRows-1)/segmentRows)
@@ -96,18 +95,32 @@ func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
 			for i := segment * segmentRows; i < n && len(rows) < segmentRows; i++ {
 				rows = append(rows, rowAt(i))
 			}
-			layer[segment], err = x.WriteSegment(ctx, index.IDs(real.columns), rows)
-			if err == nil && layer[segment].LacksPostings(measure.Fingerprints.ID) {
-				layer[segment].Postings, err = copies.WritePostings(ctx, x, layer[segment])
-			}
+			layer[segment], err = writeSegment(ctx, x, real.columns, rows)
 			return err
 		})
 	}
 	check(group.Wait())
+	s.publishLayer(name, source, real.columns, layer)
+}
 
+func writeSegment(ctx context.Context, x index.Index, columns []index.Column, rows []index.Row) (index.Segment, error) {
+	segment, err := x.WriteSegment(ctx, index.IDs(columns), rows)
+	if err == nil && segment.LacksPostings(measure.Fingerprints.ID) {
+		segment.Postings, err = copies.WritePostings(ctx, x, segment)
+	}
+	return segment, err
+}
+
+// publishLayer makes a collection of one layer of images. The first column is its method's.
+func (s site) publishLayer(name, source string, columns []index.Column, layer index.Layer) {
+	check(collection.Collection{Name: name, Source: source, Methods: []string{columns[0].Method}}.Save(s.ctx, s.store))
+	x := s.resources().Indexes.Of(name)
 	writer := must(x.Lock(s.ctx, func() {}))
 	defer writer.Unlock(s.ctx)
-	manifest := index.Manifest{Generation: 1, Source: source, Images: n, Columns: real.columns, Layers: []index.Layer{layer}}
+	manifest := index.Manifest{Generation: 1, Source: source, Columns: columns, Layers: []index.Layer{layer}}
+	for _, segment := range layer {
+		manifest.Images += segment.Images
+	}
 	lists := inverted.Builder{Resources: s.resources(), Index: x}
 	must(lists.Complete(s.ctx, &manifest))
 	check(writer.Publish(s.ctx, manifest))
