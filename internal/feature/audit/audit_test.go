@@ -32,6 +32,29 @@ func pngOf(t *testing.T, img image.Image) []byte {
 	return file.Bytes()
 }
 
+func TestATranslucentLogoIsNoFault(t *testing.T) {
+	folder := t.TempDir()
+	for name, alphas := range map[string]struct{ around, letters uint8 }{
+		"faint": {0, 20}, "on a plate": {60, 130}, "with a trace of alpha around": {1, 200}, "empty": {0, 0}, "veil": {90, 90},
+	} {
+		logo := image.NewNRGBA(image.Rect(0, 0, 300, 150))
+		for i := range 300 * 150 {
+			alpha := alphas.around
+			if x, y := i%300, i/300; y > 50 && y < 100 && x%40 > 25 {
+				alpha = alphas.letters
+			}
+			copy(logo.Pix[4*i:], []uint8{255, 255, 255, alpha})
+		}
+		harness.Write(t, folder, name, pngOf(t, logo))
+	}
+	s := harness.Start(t)
+	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: []string{"cch"}})
+	result := harness.Do[tasks.AuditResult](t, s, "c", tasks.AuditRequest{})
+	if len(result.Findings) != 2 || !slices.Equal(keysOf(result, tasks.Blank), []string{"empty", "veil"}) {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
 func TestPlantedFaultsAreFound(t *testing.T) {
 	// Seeds that end in 0, 2 and 7 draw mountains, forests and mosaics.
 	folder := t.TempDir()

@@ -27,7 +27,9 @@ func (r *report) addPictureFaults(ctx context.Context, snapshot *index.Snapshot)
 			}
 			for i := range span.Len() {
 				if measures, ok := quality.Read(span.At(i)); ok {
-					r.judgePicture(span.First+i, measures, tinyBelow)
+					if err := r.judgePicture(ctx, snapshot, span.First+i, measures, tinyBelow); err != nil {
+						return err
+					}
 					measured++
 				}
 			}
@@ -39,16 +41,28 @@ func (r *report) addPictureFaults(ctx context.Context, snapshot *index.Snapshot)
 	return nil
 }
 
-func (r *report) judgePicture(row int, measures quality.Measures, tinyBelow float64) {
+func (r *report) judgePicture(ctx context.Context, snapshot *index.Snapshot, row int, measures quality.Measures, tinyBelow float64) error {
 	image := r.images[row]
 	fault, severity := measures.Judge(int(max(image.width, image.height)))
 	if fault == quality.None || fault == quality.Blurry && image.side() < tinyBelow {
-		return
+		return nil
+	}
+	stored, err := snapshot.Signature(ctx, measure.Facts, row)
+	if facts, _ := measure.ReadFacts(stored); err != nil || facts.Transparent && isFaintOverlay(measures) {
+		return err
 	}
 	if fault == quality.Blank {
 		r.blank.Add(row)
 	}
 	r.add(row, tasks.Finding{Kind: tasks.FindingKind(fault)}, severity)
+	return nil
+}
+
+// isFaintOverlay reports whether a transparent picture shows something, however little, on a
+// black backdrop. Its darkness and low contrast are then its opacity's, as with a watermark.
+func isFaintOverlay(m quality.Measures) bool {
+	const brightest, leastSpread = 128, 3
+	return m.Lightest < brightest && m.Colour == 0 && m.Spread >= leastSpread
 }
 
 // tinySide is a quarter of the usual side, kept between 48 and 128 pixels. It is never

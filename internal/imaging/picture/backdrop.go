@@ -22,14 +22,13 @@ func chooseBackdrop(onWhite layer) backdrop {
 		darkest   = 0.75     // mean level of what covers it, or it would vanish on black too
 	)
 	all := float64(pixelsIn(onWhite.size))
-	var shown, bare, coverage, light int
+	var shown, coverage, light int
+	var alphas [256]int
 	for y := range onWhite.size.Y {
 		for row := onWhite.row(y); len(row) >= 4; row = row[4:] {
 			coverage += int(row[3])
 			light += int(row[1]) - (255 - int(row[3]))
-			if row[3] == 0 {
-				bare++
-			}
+			alphas[row[3]]++
 			if min(row[0], row[1], row[2]) < faintest {
 				shown++
 			}
@@ -39,10 +38,23 @@ func chooseBackdrop(onWhite layer) backdrop {
 		}
 	}
 	covered := float64(coverage) / 255
-	if float64(shown) < mostShown*covered && float64(bare) >= leastBare*all && float64(light) >= darkest*float64(coverage) {
+	if float64(shown) < mostShown*covered && float64(countBare(alphas)) >= leastBare*all && float64(light) >= darkest*float64(coverage) {
 		return black
 	}
 	return white
+}
+
+// countBare counts the pixels that have at most three quarters of the greatest alpha. Around
+// a translucent logo, or on its plate, alpha need not be 0.
+func countBare(alphas [256]int) (bare int) {
+	greatest := 255
+	for greatest > 0 && alphas[greatest] == 0 {
+		greatest--
+	}
+	for _, count := range alphas[:greatest*3/4+1] {
+		bare += count
+	}
+	return bare
 }
 
 // flatLayer is what shows in canvas when img lies on b: R, G, B and the alpha that img had.
