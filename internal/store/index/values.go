@@ -72,24 +72,37 @@ func (x Index) readCells(ctx context.Context, cells []cell, wholeUpTo int64) ([]
 	if len(missing) == 0 {
 		return values, nil
 	}
-	wanted := map[string]int64{}
+	byBlock := map[string][]int{}
 	for _, i := range missing {
-		wanted[cells[i].block.SHA256]++
+		sum := cells[i].block.SHA256
+		byBlock[sum] = append(byBlock[sum], i)
 	}
-	return values, inParallel(ctx, len(missing), func(ctx context.Context, m int) error {
-		c := cells[missing[m]]
-		if !c.block.Paged || c.block.Size <= max(wholeUpTo, smallBlock*wanted[c.block.SHA256]) {
-			block, err := x.cachedBlock(ctx, c.block)
-			if err == nil {
-				values[missing[m]] = block.At(c.row)
-			}
+	// A whole block is read once for all its cells, since the cache may not hold it.
+	var wholeReads [][]int
+	var pagedReads []int
+	for _, wanted := range byBlock {
+		if block := cells[wanted[0]].block; !block.Paged || block.Size <= max(wholeUpTo, smallBlock*int64(len(wanted))) {
+			wholeReads = append(wholeReads, wanted)
+		} else {
+			pagedReads = append(pagedReads, wanted...)
+		}
+	}
+	return values, inParallel(ctx, len(wholeReads)+len(pagedReads), func(ctx context.Context, r int) (err error) {
+		if r >= len(wholeReads) {
+			i := pagedReads[r-len(wholeReads)]
+			values[i], err = cells[i].read(func(offset, length int64) ([]byte, error) {
+				return x.ReadRange(ctx, cells[i].block.Ref, offset, length)
+			})
 			return err
 		}
-		var err error
-		values[missing[m]], err = c.read(func(offset, length int64) ([]byte, error) {
-			return x.ReadRange(ctx, c.block.Ref, offset, length)
-		})
-		return err
+		block, err := x.cachedBlock(ctx, cells[wholeReads[r][0]].block)
+		if err != nil {
+			return err
+		}
+		for _, i := range wholeReads[r] {
+			values[i] = block.At(cells[i].row)
+		}
+		return nil
 	})
 }
 
