@@ -3,6 +3,8 @@ package tasks
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"math"
 	"slices"
@@ -46,11 +48,25 @@ func (r AttributesRequest) Validate() error {
 type Vector []float32
 
 // UnmarshalJSON refuses a null among the numbers, which is how some encoders write NaN.
+// It also reads little-endian float32 in base64, which is how an import is queued.
 func (v *Vector) UnmarshalJSON(data []byte) error {
+	if packed, isText := bytes.CutPrefix(data, []byte(`"`)); isText {
+		return v.unpack(bytes.TrimSuffix(packed, []byte(`"`)))
+	}
 	if bytes.Index(data, []byte("null")) > 0 {
 		return problem.Invalid("a vector holds null, and may hold only numbers")
 	}
 	return json.Unmarshal(data, (*[]float32)(v))
+}
+
+func (v *Vector) unpack(text []byte) error {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil || len(packed)%4 != 0 {
+		return problem.Invalid("a vector must be a list of numbers")
+	}
+	*v = make(Vector, len(packed)/4)
+	_, err = binary.Decode(packed, binary.LittleEndian, []float32(*v))
+	return err
 }
 
 func (v Vector) isFinite() bool {
@@ -69,9 +85,20 @@ type ImportRequest struct {
 	ImportOptions
 	Keys    []string `json:"keys"`
 	Vectors []Vector `json:"vectors" doc:"One for each key, all of one length."`
+}
 
-	Hold bool     `json:"hold,omitempty" doc:"Import nothing yet: this job keeps the vectors until it is deleted, for a request that names it in held."`
-	Held []string `json:"held,omitempty" doc:"The IDs of jobs whose held vectors are imported with these, all or none."`
+// packedImport is an ImportRequest whose JSON spells no number, which would take most of its time.
+type packedImport struct {
+	ImportRequest
+	Packed [][]byte `json:"vectors"` // in the place of the request's own
+}
+
+func (r ImportRequest) packed() Request {
+	packed := make([][]byte, len(r.Vectors))
+	for i, vector := range r.Vectors {
+		packed[i], _ = binary.Append(nil, binary.LittleEndian, []float32(vector)) // floats have a fixed size
+	}
+	return packedImport{r, packed}
 }
 
 // ImportResult says which images were given vectors.
@@ -90,9 +117,6 @@ func (ImportRequest) hasUploads() bool { return true }
 
 // Validate implements Request.
 func (r ImportRequest) Validate() error {
-	if r.Hold && len(r.Held) > 0 {
-		return problem.Invalid("an import cannot have both hold and held; name the held jobs in the last request only")
-	}
 	if len(r.Keys) == 0 || len(r.Keys) != len(r.Vectors) {
 		return problem.Invalid("an import needs a vector for each key, and has %d for %d keys", len(r.Vectors), len(r.Keys))
 	}

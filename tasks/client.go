@@ -57,6 +57,9 @@ func (c *Client) EnqueueOnce(ctx context.Context, key, collection string, reques
 	if r, ok := request.(interface{ settings() IndexRequest }); ok {
 		submission.Prepare = func(ctx context.Context, job Job) error { return c.saveSettings(ctx, job, r.settings()) }
 	}
+	if r, ok := request.(interface{ packed() Request }); ok {
+		submission.Request = r.packed()
+	}
 	return c.tracker().Submit(ctx, submission)
 }
 

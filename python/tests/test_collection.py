@@ -162,8 +162,7 @@ def test_attributes_filter_and_are_exported_with_their_types(client, home, tmp_p
     assert len(shop.to_pandas(where="price>1000")) == 0
 
 
-def test_own_vectors_come_back(client, home, monkeypatch):
-    monkeypatch.setattr("nearset._inputs._BATCH_NUMBERS", 200)
+def test_own_vectors_come_back(client, home):
     own = client.index("own", home / "pets/test")
     keys = [image.key for image in own.images()][1:]
     vectors = np.random.default_rng(0).normal(size=(len(keys), 50))
@@ -180,25 +179,23 @@ def test_own_vectors_come_back(client, home, monkeypatch):
         own.import_vectors(keys, vectors, "mine")
 
 
-def test_a_refused_import_changes_nothing(client, home, monkeypatch):
-    monkeypatch.setattr("nearset._inputs._BATCH_NUMBERS", 200)
+def test_a_refused_import_changes_nothing(client, home):
     own = client.index("refused", home / "pets/test")
     keys = [image.key for image in own.images()]
     old, new = np.random.default_rng(0).normal(size=(2, len(keys), 50))
     own.import_vectors(keys, old, "mine")
     before = own.vectors(method="mine")[1]
     for last_key, cause in {"absent.jpg": "absent.jpg", keys[0]: "two vectors"}.items():
-        with pytest.raises(nearset.JobError, match=cause):
+        with pytest.raises(nearset.RequestError, match=cause):
             own.import_vectors([*keys[:-1], last_key], new, "mine", replace=True)
         assert np.array_equal(own.vectors(method="mine")[1], before)
-    assert len(list(client.jobs(collection="refused", kind="import"))) == 3  # none still holds vectors
 
 
 def test_a_large_import_fits_a_small_server(tmp_path, home):
     with nearset.local(tmp_path, memory="512MiB", progress=False) as client:
         own = client.index("own", home / "pets/test")
         known = [image.key for image in own.images()]
-        keys = known + [f"absent/{n}.jpg" for n in range(1000)]  # later batches have no known key
+        keys = known + [f"absent/{n}.jpg" for n in range(1000)]
         result = own.import_vectors(
             keys, np.random.default_rng(0).normal(size=(len(keys), 384)), "mine", skip_unknown=True
         )

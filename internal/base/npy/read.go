@@ -20,6 +20,7 @@ func IsArray(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) }
 // Matrix is a file of floats, opened for reading. An array of one dimension is one row.
 type Matrix struct {
 	Rows, Columns int
+	End           int64 // of the array, in the file
 
 	values      *io.SectionReader
 	order       binary.ByteOrder
@@ -33,8 +34,17 @@ var (
 	orderField = regexp.MustCompile(`'fortran_order':\s*True`)
 )
 
-// Open reads the header of an array of float16, float32 or float64.
+// Open reads the header of a file that is one array of float16, float32 or float64.
 func Open(file io.ReaderAt, size int64) (*Matrix, error) {
+	m, err := OpenStart(file, size)
+	if err == nil && m.End < size {
+		return nil, errors.New("this file goes on after its array; save one array in it")
+	}
+	return m, err
+}
+
+// OpenStart is Open for a file that may hold more after the array.
+func OpenStart(file io.ReaderAt, size int64) (*Matrix, error) {
 	header, start, err := readHeader(file)
 	if err != nil {
 		return nil, err
@@ -60,9 +70,7 @@ func Open(file io.ReaderAt, size int64) (*Matrix, error) {
 	if rows := m.values.Size() / int64(m.Columns*m.valueBytes); rows < int64(m.Rows) {
 		return nil, fmt.Errorf("this file is cut short: it holds %d of its %d rows", rows, m.Rows)
 	}
-	if m.values.Size() > int64(m.Rows*m.Columns*m.valueBytes) {
-		return nil, errors.New("this file goes on after its array; save one array in it")
-	}
+	m.End = start + int64(m.Rows*m.Columns*m.valueBytes)
 	return m, nil
 }
 

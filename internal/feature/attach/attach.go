@@ -27,7 +27,7 @@ func Register(rt *runner.Runtime, resources *process.Resources) {
 		return targetOf(run).SetAttributes(ctx, request)
 	})
 	runner.HandleJob(rt, func(ctx context.Context, run *runner.Run, request tasks.ImportRequest) (tasks.ImportResult, error) {
-		return targetOf(run).runImport(ctx, run, request)
+		return targetOf(run).Import(ctx, request.ImportOptions, vectorsOf(request))
 	})
 }
 

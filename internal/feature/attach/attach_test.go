@@ -94,44 +94,6 @@ func vectorOf(seed int) tasks.Vector {
 	return vector
 }
 
-func TestHeldVectorsAreImportedWithTheLastRequest(t *testing.T) {
-	s, _ := start(t)
-	requestOf := func(seed int, held ...string) tasks.ImportRequest {
-		return tasks.ImportRequest{
-			ImportOptions: tasks.ImportOptions{Method: "mine"},
-			Keys:          []string{harness.Key(seed)}, Vectors: []tasks.Vector{vectorOf(seed)}, Held: held,
-		}
-	}
-	first := requestOf(1)
-	first.Hold = true
-	held, err := s.Client.Enqueue(t.Context(), "c", first)
-	harness.Check(t, err)
-	_, err = tasks.Await[tasks.ImportResult](t.Context(), s.Client, held.ID)
-	harness.Check(t, err)
-
-	for cause, request := range map[string]tasks.ImportRequest{
-		"two vectors":      requestOf(1, held.ID),
-		"holds no vectors": requestOf(2, held.ID, "../"+held.ID),
-	} {
-		if _, err := s.Client.Import(t.Context(), "c", request); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("want %q, got %v", cause, err)
-		}
-	}
-	byVector := tasks.Query{Example: tasks.Example{Vector: vectorOf(1)}, Method: "mine"}
-	if _, err := search.Search(t.Context(), s.Resources, "c", byVector); err == nil {
-		t.Error("held or refused vectors can be searched")
-	}
-
-	harness.Do[tasks.ImportResult](t, s, "c", requestOf(2, held.ID))
-	if got := found(t, s, byVector); !slices.Equal(got, []string{harness.Key(1), harness.Key(2)}) {
-		t.Errorf("got %q", got)
-	}
-	harness.Check(t, s.Client.Delete(t.Context(), held.ID))
-	if _, err := s.Client.Import(t.Context(), "c", requestOf(2, held.ID)); err == nil || !strings.Contains(err.Error(), "holds no vectors") {
-		t.Errorf("after the job is deleted: %v", err)
-	}
-}
-
 func TestImportedVectorsAreAMethod(t *testing.T) {
 	s, folder := start(t)
 	request := tasks.ImportRequest{ImportOptions: tasks.ImportOptions{Method: "mine"}}

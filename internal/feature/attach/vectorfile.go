@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/npy"
+	"github.com/nearset-search/nearset/internal/base/problem"
 	"github.com/nearset-search/nearset/internal/base/table"
+	"github.com/nearset-search/nearset/tasks"
 )
 
 // OpenVectors reads a Parquet file of keys and vectors, or a .npy file whose rows belong
@@ -46,6 +49,40 @@ func OpenVectors(file io.ReaderAt, size int64, keysFile []byte) (Vectors, error)
 	return func(visit func(string, []float32) error) error {
 		return matrix.Each(func(row int, vector []float32) error { return visit(keys[row], vector) })
 	}, nil
+}
+
+// ImportUpload is Import from one file, within the memory budget.
+func (t Target) ImportUpload(ctx context.Context, options tasks.ImportOptions, file *io.SectionReader) (result tasks.ImportResult, err error) {
+	err = t.Budget.Hold(ctx, file.Size(), func(ctx context.Context) error {
+		vectors, err := openUpload(file)
+		if err != nil {
+			return problem.Invalid("the body: %w", err)
+		}
+		result, err = t.Import(ctx, options, vectors)
+		return err
+	})
+	return result, err
+}
+
+// openUpload is OpenVectors for one file: Parquet, or an array that its keys follow.
+func openUpload(file *io.SectionReader) (Vectors, error) {
+	start := make([]byte, 8)
+	if _, err := file.ReadAt(start, 0); err != nil || !npy.IsArray(start) {
+		return OpenVectors(file, file.Size(), nil)
+	}
+	matrix, err := npy.OpenStart(file, file.Size())
+	if err != nil {
+		return nil, err
+	}
+	keysSize := file.Size() - matrix.End
+	if keysSize == 0 || keysSize > table.MaxBytes {
+		return nil, errors.New("the array must be followed by its keys, one a line")
+	}
+	keys := make([]byte, keysSize)
+	if _, err := file.ReadAt(keys, matrix.End); err != nil {
+		return nil, err
+	}
+	return OpenVectors(file, matrix.End, keys)
 }
 
 // parseKeys reads a key from each line that is not blank, or a JSON array of keys.

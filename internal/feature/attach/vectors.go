@@ -20,6 +20,17 @@ const calibrationSize = 256
 // Vectors visits the vectors of an import, and may reuse their memory.
 type Vectors func(visit func(key string, vector []float32) error) error
 
+func vectorsOf(request tasks.ImportRequest) Vectors {
+	return func(visit func(key string, vector []float32) error) error {
+		for i, key := range request.Keys {
+			if err := visit(key, request.Vectors[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // Import gives images vectors: all of them or, after any error, none. With an error about
 // unknown keys, the result lists them.
 func (t Target) Import(ctx context.Context, options tasks.ImportOptions, vectors Vectors) (result tasks.ImportResult, _ error) {
@@ -31,7 +42,7 @@ func (t Target) Import(ctx context.Context, options tasks.ImportOptions, vectors
 		return vectors(func(key string, vector []float32) error { return cmp.Or(ctx.Err(), batch.add(key, vector)) })
 	})
 	if err != nil {
-		return result, err
+		return result, cmp.Or(ctx.Err(), problem.Invalid("%w", err))
 	}
 	keys, err := batch.sortedKeys()
 	if err != nil {

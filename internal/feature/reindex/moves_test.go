@@ -276,8 +276,6 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: cch, Labels: labels})
 	want := giveAll(t, s)
 	harness.Do[tasks.MatrixResult](t, s, "c", tasks.MatrixRequest{})
-	held := tasks.ImportRequest{ImportOptions: tasks.ImportOptions{Method: "held"}, Keys: []string{"secret.jpg"}, Vectors: []tasks.Vector{{1, 2}}, Hold: true}
-	harness.Do[tasks.ImportResult](t, s, "c", held)
 	harness.Do[tasks.IndexResult](t, s, "c", tasks.IndexRequest{})
 	snapshot, err := s.Resources.Indexes.Of("c").Snapshot(t.Context())
 	harness.Check(t, err)

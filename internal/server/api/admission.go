@@ -23,6 +23,7 @@ import (
 const (
 	maxUpload  = picture.MaxBytes
 	maxRequest = 64 << 20
+	maxFile    = 6 * maxUpload // of a fileBody
 )
 
 const (
@@ -33,6 +34,9 @@ const (
 	replyTime = 15 * time.Second
 
 	rawBodyField = "RawBody" // huma's name for a body that is not parsed
+
+	// fileBody, in an operation's Metadata, leaves its body in the spool, for bodyFile.
+	fileBody = "fileBody"
 )
 
 // admit keeps requests' bodies within the memory budget. A body is received whole before
@@ -55,11 +59,20 @@ func (s *server) withBody(ctx huma.Context, next func(huma.Context)) error {
 	request, response := humago.Unwrap(ctx)
 	connection := http.NewResponseController(response)
 	room := s.Resources.Budget.FileBytes()
-	body, err := s.receive(ctx, connection, min(ctx.Operation().MaxBodyBytes, room))
+	limit := ctx.Operation().MaxBodyBytes
+	_, isFile := ctx.Operation().Metadata[fileBody]
+	if !isFile {
+		limit = min(limit, room)
+	}
+	body, err := s.receive(ctx, connection, limit)
 	if err != nil {
 		return err
 	}
 	defer body.close()
+	if isFile {
+		next(huma.WithValue(ctx, admittedKey{}, admitted{connection: connection, file: body.reader()}))
+		return nil
+	}
 
 	_, isRaw := ctx.Operation().Metadata[rawBodyField]
 	cost := body.size
@@ -121,9 +134,12 @@ func (s *server) receive(ctx huma.Context, connection *http.ResponseController, 
 type admitted struct {
 	connection *http.ResponseController
 	rawBody    []byte
+	file       *io.SectionReader
 }
 
 type admittedKey struct{}
+
+func bodyFile(ctx context.Context) *io.SectionReader { return ctx.Value(admittedKey{}).(admitted).file }
 
 // takingBody makes an operation's handler the other end of admit.
 func takingBody[In, Out any](op *huma.Operation, handler func(context.Context, *In) (*Out, error)) func(context.Context, *In) (*Out, error) {

@@ -39,6 +39,14 @@ func (s *server) attachRoutes() {
 	}, func(ctx context.Context, indexes *index.Library, name string, request tasks.ImportRequest) error {
 		return cmp.Or(measure.CheckImportedName(request.Method), attach.Check(ctx, indexes, name, request))
 	})
+	route(s, huma.Operation{
+		OperationID: "import-file", Method: http.MethodPost, Path: collectionPath + "/vectors", Tags: []string{"collections"},
+		Summary: "Give images your own vectors from a file, at once", MaxBodyBytes: maxFile, Metadata: map[string]any{fileBody: true},
+		RequestBody: &huma.RequestBody{
+			Required: true, Description: "A Parquet file with the columns key and vector; or a .npy file followed by its keys, one a line or as a JSON array.",
+			Content: map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}},
+		},
+	}, s.importFile)
 }
 
 func (s *server) patchAttributes(ctx context.Context, in *struct {
@@ -50,4 +58,15 @@ func (s *server) patchAttributes(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return replyWith(attach.AttributesOf(ctx, s.Resources.Indexes.Of(in.Name), in.Key))
+}
+
+func (s *server) importFile(ctx context.Context, in *struct {
+	Named
+	Method      string `query:"method" required:"true" doc:"The name to search the vectors by."`
+	Replace     bool   `query:"replace" doc:"Drop all that were imported under this name before."`
+	SkipUnknown bool   `query:"skip_unknown" doc:"Pass over the keys that are no images of the collection."`
+}) (*reply[tasks.ImportResult], error) {
+	target := attach.Target{Resources: s.Resources, Collection: in.Name, Waiting: func() {}}
+	options := tasks.ImportOptions{Method: in.Method, Replace: in.Replace, SkipUnknown: in.SkipUnknown}
+	return replyWith(target.ImportUpload(ctx, options, bodyFile(ctx)))
 }

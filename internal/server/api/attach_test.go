@@ -33,6 +33,14 @@ func TestAttributesAndVectorsOverHTTP(t *testing.T) {
 			t.Errorf("%s gave %+v", parameters, answer)
 		}
 	}
+	wantProblem(t, 422, "followed by its keys", s.call("POST", routes+"vectors?method=file", string(array)))
+	wantProblem(t, 422, "neither", s.call("POST", routes+"vectors?method=file", "PK"))
+	wantProblem(t, 422, "Parquet", s.call("POST", routes+"vectors?method=file", "PAR1 cut short"))
+	wantProblem(t, 404, "absent", s.call("POST", routes+"vectors?method=file", string(array)+"absent"))
+	want[tasks.ImportResult](t, 200, s.call("POST", routes+"vectors?method=file", string(array)+b+"\n"))
+	if answer := want[tasks.Answer](t, 200, s.call("POST", routes+"search?method=file", string(array))); len(answer.Matches) != 1 || answer.Matches[0].Key != b {
+		t.Errorf("the file's vectors gave %+v", answer)
+	}
 	wantProblem(t, 422, "null", s.call("POST", routes+"search", `{"vector":[1,null]}`))
 	wantProblem(t, 422, "3 numbers", s.call("POST", routes+"search?method=mine", `{"vector":[1,2,3]}`))
 }

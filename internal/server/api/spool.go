@@ -63,9 +63,9 @@ func (s *spool) Write(data []byte) (int, error) {
 }
 
 // reader starts at the beginning of the body.
-func (s *spool) reader() io.Reader {
+func (s *spool) reader() *io.SectionReader {
 	if s.file == nil {
-		return bytes.NewReader(s.memory)
+		return io.NewSectionReader(bytes.NewReader(s.memory), 0, s.size)
 	}
 	return io.NewSectionReader(s.file, 0, s.size)
 }

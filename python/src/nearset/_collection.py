@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nearset import options, results
-from nearset._http import Connection, segment
-from nearset._inputs import AnyImage, AnyPath, attribute_texts, local_path, vector_batches
+from nearset._http import Connection, Parameters, segment
+from nearset._inputs import AnyImage, AnyPath, attribute_texts, local_path, vector_file
 from nearset._jobs import JobHandle, read_array, read_keys, run
 from nearset._listings import Findings, Groups, Matches
 
@@ -85,14 +85,9 @@ class Collection:
         self, keys: Iterable[str], vectors: ArrayLike, method: str, *, replace: bool = False, skip_unknown: bool = False
     ) -> results.ImportResult:
         """Stores your own vectors, a row for each key, to be searched as `method`: all of them, or none."""
-        *earlier, last = vector_batches(list(keys), vectors)
-        with ExitStack() as holding:
-            held = [
-                holding.enter_context(self._run_and_delete("import", {**batch, "method": method, "hold": True})).id
-                for batch in earlier
-            ]
-            request = {**last, "method": method, "replace": replace, "skip_unknown": skip_unknown, "held": held}
-            return self._run("import", request).result(results.ImportResult)
+        query: Parameters = {"method": method, "replace": replace, "skip_unknown": skip_unknown}
+        file = vector_file(list(keys), vectors)
+        return self._connection.call(results.ImportResult, "POST", f"{self._path}/vectors", file, query)
 
     def search(self, image: AnyImage | None = None, /, **query: Unpack[options.Query]) -> Matches:
         """The images most like a path, bytes, a PIL image or an array; or like `key=`, `text=` or `vector=`."""

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -22,9 +23,6 @@ AnyLabels: TypeAlias = Literal["folders"] | Mapping[str, str | int]
 
 # Options that are lists, for which one string stands for a list of one.
 _LISTS = {"methods", "drop_methods", "keys", "where", "exclude", "include", "drop_patterns", "protect", "prefer"}
-
-# A server sets about 700 bytes aside to parse each number, out of a quarter of its memory.
-_BATCH_NUMBERS = 150_000
 
 
 def local_path(path: AnyPath) -> Path:
@@ -129,17 +127,17 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def vector_batches(keys: list[str], vectors: ArrayLike) -> Iterator[dict[str, object]]:
-    """Cuts an import into requests that a server takes."""
-    rows = np.asarray(vectors, np.float32)
+def vector_file(keys: list[str], vectors: ArrayLike) -> Iterator[bytes]:
+    """An import as the server takes it, in chunks: a .npy file, and then the keys."""
+    rows = np.ascontiguousarray(vectors, np.float32)
     if rows.ndim != 2 or len(rows) != len(keys) or rows.size == 0:
         raise ValueError(f"an import needs a vector for each key, and has shape {rows.shape} for {len(keys)} keys")
-    if not (finite := np.isfinite(rows).all(axis=1)).all():  # which JSON could not say
+    if not (finite := np.isfinite(rows).all(axis=1)).all():
         raise ValueError(f"the vector of {keys[finite.argmin()]!r} holds NaN or an infinity")
-    key_cost = 3  # in numbers
-    step = max(1, _BATCH_NUMBERS // (rows.shape[1] + key_cost))
-    for start in range(0, len(rows), step):
-        yield {"keys": keys[start : start + step], "vectors": rows[start : start + step]}
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(rows))
+    chunks = (chunk.tobytes() for chunk in np.array_split(rows, rows.nbytes // 2**20 + 1))
+    return chain([header.getvalue()], chunks, [msgspec.json.encode([str(key) for key in keys])])
 
 
 def _plain(value: object) -> object:

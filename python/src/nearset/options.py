@@ -114,10 +114,6 @@ class ImportRequest(TypedDict, total=False):
     """One for each key, all of one length."""
     method: Required[str]
     """The name to search the vectors by."""
-    held: list[str]
-    """The IDs of jobs whose held vectors are imported with these, all or none."""
-    hold: bool
-    """Import nothing yet: this job keeps the vectors until it is deleted, for a request that names it in held."""
     replace: bool
     """Drop all that were imported under this name before."""
     skip_unknown: bool
