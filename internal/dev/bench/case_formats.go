@@ -12,12 +12,24 @@ import (
 // otherFormats times the way from a file to the picture that is signed, which is all that
 // differs from a JPEG's. The peers only decode; our time includes the scaling.
 func otherFormats(b *bench) {
-	few := b.wang(b.scaled(200, 20))
-	for _, format := range []string{"PNG", "WebP"} {
+	small, large := b.wang(b.scaled(200, 20)), glob(b.data, "large", "jolla.jpg")
+	for _, kind := range []struct {
+		name, format string
+		sources      []string
+		peer         string
+		target       float64
+	}{
+		{"a small PNG", "png", small, "Pillow", 1},
+		{"a large PNG", "png", large, "Pillow", 1},
+		{"a small WebP", "webp", small, "Pillow", 1},
+		{"a large WebP", "webp", large, "Pillow", 1},
+		{"a small lossless WebP", "lossless.webp", small[:len(small)/5], "Pillow", 1},
+		{"a small HEIC", "heic", small[:len(small)/10], "libheif", 1.3},
+	} {
 		folder := b.TempDir()
-		b.peer("convert", append([]string{folder, format}, few...)...)
+		b.peer("convert", append([]string{folder, kind.format}, kind.sources...)...)
 		files := glob(folder, "*")
-		b.slower("Decode and scale a small "+format, b.timePictures(files, fusion.Fusion.Side), b.decodedBy("Pillow", files), noTarget)
+		b.slower("Decode and scale "+kind.name, b.timePictures(files, fusion.Fusion.Side), b.decodedBy(kind.peer, files), kind.target)
 	}
 
 	avif := glob(b.data, "formats", "avif", "8bit-sRGB.avif")

@@ -37,6 +37,7 @@ type header struct {
 
 	describe func(*inventory)
 	frames   func() []frameHeader // nil, or returning none, for a still
+	vp8      []byte               // the picture of a still, lossy WebP
 }
 
 // A source decodes the stored image, and keeps what a later call can use.

@@ -1,26 +1,24 @@
 package picture
 
 import (
-	"bytes"
 	"encoding/binary"
 	"image"
 	"io"
 	"iter"
 	"time"
 
-	"golang.org/x/image/webp"
-
-	"github.com/nearset-search/nearset/internal/imaging/system"
+	"github.com/nearset-search/nearset/internal/imaging/vp8"
+	"github.com/nearset-search/nearset/internal/imaging/vp8l"
 )
 
-const chunkHeader = 8
+const chunkHeader, riffHeader = 8, 12
 
-// riffChunks yields the name of each whole chunk, and the chunk with its header.
+// riffChunks yields the name and the body of each whole chunk.
 func riffChunks(chunks []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for rest := fields(chunks); len(rest) >= chunkHeader; {
 			end := chunkHeader + int(binary.LittleEndian.Uint32(rest[4:]))
-			if end > len(rest) || !yield(string(rest[:4]), rest.take(end)) {
+			if end > len(rest) || !yield(string(rest[:4]), rest.take(end)[chunkHeader:]) {
 				return
 			}
 			rest.take(end & 1)
@@ -31,18 +29,18 @@ func riffChunks(chunks []byte) iter.Seq2[string, []byte] {
 // A webpFrame is a still WebP's picture or a frame of an animation (RFC 9649).
 type webpFrame struct {
 	patch
-	alpha, pixels []byte // chunks, with their headers
+	alpha, pixels []byte // the bodies of chunks
+	lossless      bool
 }
 
 // readWebP reads a still's picture or an animation's first frame.
 func readWebP(data []byte) (header, error) {
-	const riffHeader = 12
 	chunks := data[riffHeader:]
 	var canvas image.Rectangle
 	var exif []byte
 	var animated [][]byte
-	for id, chunk := range riffChunks(chunks) {
-		switch body := chunk[chunkHeader:]; {
+	for id, body := range riffChunks(chunks) {
+		switch {
 		case id == "EXIF":
 			exif = body
 		case id == "VP8X" && len(body) >= 10:
@@ -62,6 +60,9 @@ func readWebP(data []byte) (header, error) {
 		canvas = first.rect
 	}
 	h := canvasHeader(canvas.Sub(first.rect.Min), firstIFD(exif).orientation(), first.bytes, &video601, first.decode)
+	if animated == nil && !first.lossless && first.rect == canvas {
+		h.vp8 = first.pixels
+	}
 	h.describe = func(v *inventory) {
 		v.Transparent = first.hasAlpha() || first.rect != canvas || len(animated) > 1
 		v.addWebP(first, data)
@@ -102,23 +103,24 @@ func readAnimatedFrame(body []byte, canvas image.Rectangle) (webpFrame, error) {
 }
 
 func readWebPFrame(chunks []byte, corner image.Point, canvas image.Rectangle) (f webpFrame, err error) {
-	for id, chunk := range riffChunks(chunks) {
+	for id, body := range riffChunks(chunks) {
 		if id == "ALPH" {
-			f.alpha = chunk
+			f.alpha = body
 		}
 		if id == "VP8 " || id == "VP8L" {
-			f.pixels = chunk
+			f.pixels = body
+			f.lossless = id == "VP8L"
 			break
 		}
 	}
-	if f.pixels == nil {
-		return f, io.ErrUnexpectedEOF
+	readSize := vp8.Size
+	if f.lossless {
+		readSize = vp8l.Size
 	}
-	c, err := webp.DecodeConfig(bytes.NewReader(webpFile(f.pixels)))
+	size, err := readSize(f.pixels)
 	if err != nil {
 		return f, err
 	}
-	size := sizeOf(c)
 	if err := checkPixels(size); err != nil {
 		return f, err
 	}
@@ -126,56 +128,33 @@ func readWebPFrame(chunks []byte, corner image.Point, canvas image.Rectangle) (f
 	if !canvas.Empty() && !f.rect.In(canvas) {
 		return f, errOffCanvas
 	}
-	f.bytes = 2*pixelsIn(size.Add(image.Pt(16, 16))) + 2*int64(len(f.pixels)+len(f.alpha))
-	if f.alpha != nil || f.isLossless() {
-		f.bytes += 7*pixelsIn(size) + 64<<20 // RGBA, packed palette indices, and Huffman trees
+	if !f.lossless {
+		f.bytes += vp8.Memory(size)
+	}
+	if f.lossless || f.alpha != nil {
+		f.bytes += vp8l.Memory(size, len(f.pixels)+len(f.alpha))
 	}
 	f.decode = f.decodeStill
 	return f, nil
 }
 
-func (f webpFrame) isLossless() bool { return has(f.pixels, 0, "VP8L") }
-
 func (f webpFrame) hasAlpha() bool {
-	if f.isLossless() {
-		return f.pixels[chunkHeader+4]&0x10 != 0
+	if f.lossless {
+		return vp8l.HasAlpha(f.pixels)
 	}
 	return f.alpha != nil
 }
 
-// decodeStill gives the same pixels with either decoder.
 func (f webpFrame) decodeStill() (image.Image, error) {
-	file := f.still()
-	if f.isLossless() {
-		if img, ok := system.LosslessWebP(file, f.rect.Size()); ok {
-			return img, nil
-		}
-	} else if f.alpha == nil {
-		if img, ok := system.LossyWebP(file, f.rect.Size()); ok {
-			return img, nil
-		}
+	if f.lossless {
+		return vp8l.Decode(f.pixels)
 	}
-	return webp.Decode(bytes.NewReader(file))
-}
-
-// still makes a file of the frame alone, as the decoder reads no animation.
-func (f webpFrame) still() []byte {
-	if f.alpha == nil || f.isLossless() {
-		return webpFile(f.pixels)
+	colour, err := vp8.Decode(f.pixels)
+	if err != nil || f.alpha == nil {
+		return colour, err
 	}
-	const withAlpha = "VP8X\x0a\x00\x00\x00\x10\x00\x00\x00"
-	w, h := f.rect.Dx()-1, f.rect.Dy()-1
-	return webpFile(append([]byte(withAlpha), byte(w), byte(w>>8), 0, byte(h), byte(h>>8), 0), f.alpha, f.pixels)
-}
-
-func webpFile(chunks ...[]byte) []byte {
-	file := []byte("RIFF....WEBP")
-	for _, chunk := range chunks {
-		file = append(file, chunk...)
-		file = append(file, make([]byte, len(chunk)&1)...)
-	}
-	binary.LittleEndian.PutUint32(file[4:], uint32(len(file)-chunkHeader))
-	return file
+	alpha, err := vp8l.DecodeAlpha(f.alpha, f.rect.Size())
+	return &image.NYCbCrA{YCbCr: *colour, A: alpha, AStride: f.rect.Dx()}, err
 }
 
 func number24(b []byte) int { return int(b[0]) | int(b[1])<<8 | int(b[2])<<16 }
@@ -183,15 +162,15 @@ func number24(b []byte) int { return int(b[0]) | int(b[1])<<8 | int(b[2])<<16 }
 func point24(b []byte) image.Point { return image.Pt(number24(b), number24(b[3:])) }
 
 func (v *inventory) addWebP(first webpFrame, data []byte) {
-	if first.isLossless() {
+	if first.lossless {
 		v.Coding = Lossless
 	} else {
 		v.Subsampling = image.Pt(2, 2)
 	}
 	v.Damaged = isCutRIFF(data)
 	v.addTrailer(data[min(riffEnd(data), len(data)):])
-	for id, chunk := range riffChunks(data[12:]) {
-		switch body := chunk[chunkHeader:]; id {
+	for id, body := range riffChunks(data[riffHeader:]) {
+		switch id {
 		case "EXIF":
 			v.addEXIF(firstIFD(body))
 		case "XMP ":

@@ -1,7 +1,11 @@
+// Package system decodes with the machine's own libavif, where it is installed. It is many
+// times faster than the decoder that is built in, which remains for other machines and
+// for whatever libavif refuses.
 package system
 
 import (
 	"image"
+	"sync"
 	"unsafe"
 )
 
@@ -30,14 +34,21 @@ type avifFunctions struct {
 	read           func(decoder uintptr, img *avifImage, data *byte, length uintptr) int32
 }
 
-var libavif = library([]string{"libavif.so.16", "libavif.so.15", "/opt/homebrew/lib/libavif.16.dylib", "/usr/local/lib/libavif.16.dylib"},
-	func(f *avifFunctions) map[string]any {
-		return map[string]any{
-			"avifDecoderCreate": &f.createDecoder, "avifDecoderDestroy": &f.destroyDecoder,
-			"avifImageCreateEmpty": &f.createImage, "avifImageDestroy": &f.destroyImage,
-			"avifDecoderReadMemory": &f.read,
+// libavif loads the library at its first call, and returns nil if no version with this interface is installed.
+var libavif = sync.OnceValue(func() *avifFunctions {
+	f := new(avifFunctions)
+	symbols := map[string]any{
+		"avifDecoderCreate": &f.createDecoder, "avifDecoderDestroy": &f.destroyDecoder,
+		"avifImageCreateEmpty": &f.createImage, "avifImageDestroy": &f.destroyImage,
+		"avifDecoderReadMemory": &f.read,
+	}
+	for _, name := range []string{"libavif.so.16", "libavif.so.15", "/opt/homebrew/lib/libavif.16.dylib", "/usr/local/lib/libavif.16.dylib"} {
+		if load(name, symbols) {
+			return f
 		}
-	})
+	}
+	return nil
+})
 
 // Planar is an image in Y, Cb and Cr, or in Y alone, with the high 8 bits of each sample.
 type Planar struct {

@@ -28,10 +28,30 @@ func Length(name string) reg.Register { return Load(Param(name).Len(), GP64()) }
 // Target loads the address in a pointer parameter.
 func Target(name string) Mem { return Mem{Base: Load(Param(name), GP64())} }
 
+// An Operation writes to its last operand.
+type Operation interface {
+	func(...Op) | func(Op, Op) | func(Op, Op, Op)
+}
+
 // Of returns a new register that holds the result of an instruction.
-func Of(instruction func(...Op), operands ...Op) reg.VecVirtual {
-	result := YMM()
-	instruction(append(operands, result)...)
+func Of[I Operation](instruction I, operands ...Op) reg.VecVirtual {
+	return into(YMM(), instruction, operands)
+}
+
+// HalfOf is Of for a register of 16 bytes.
+func HalfOf[I Operation](instruction I, operands ...Op) reg.VecVirtual {
+	return into(XMM(), instruction, operands)
+}
+
+func into[I Operation](result reg.VecVirtual, instruction I, operands []Op) reg.VecVirtual {
+	switch run := any(instruction).(type) {
+	case func(...Op):
+		run(append(operands, result)...)
+	case func(Op, Op):
+		run(operands[0], result)
+	case func(Op, Op, Op):
+		run(operands[0], operands[1], result)
+	}
 	return result
 }
 
