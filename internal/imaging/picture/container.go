@@ -245,7 +245,11 @@ func (v *inventory) addHEIF(c *container) {
 	primary := c.item(c.primary)
 	v.Depth, v.Subsampling = primary.depth, primary.subsampling
 	v.Transparent = primary.alpha != nil
-	v.addProfile(primary.profile)
+	if primary.profile != nil {
+		v.addProfile(primary.profile)
+	} else {
+		v.addCodedSpace(primary.space)
+	}
 	read := 0
 	for _, id := range c.ids {
 		if read > 2*len(c.data) { // items that share their bytes

@@ -24,7 +24,7 @@ type Facts struct {
 	Taken       time.Time // by the camera's clock, labelled UTC; zero if unknown
 	Camera      string
 	Software    string
-	Damaged     bool // the file ends early
+	Damaged     bool // the file ends early, or has a bad checksum
 	Carries     Metadata
 }
 

@@ -16,6 +16,7 @@ type item struct {
 	subsampling image.Point
 	colours     *colourCoding // nil if only the coded data says
 	profile     []byte
+	space       codedSpace
 	alpha       *item // the image that holds its transparency, if any
 }
 
@@ -47,7 +48,7 @@ func isAlpha(property box) bool {
 		has(property.body, 4, "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha", "urn:mpeg:hevc:2015:auxid:1", "urn:mpeg:avc:2015:auxid:1")
 }
 
-// applyCoding takes in a decoder configuration or a profile, which in a grid are on the tiles.
+// applyCoding takes in a decoder configuration or a colour space, which in a grid are on the tiles.
 func (it *item) applyCoding(property box) {
 	f := property.body
 	switch property.kind {
@@ -56,7 +57,9 @@ func (it *item) applyCoding(property box) {
 		it.subsampling = [...]image.Point{{1, 1}, {2, 2}, {2, 1}, {1, 1}}[f.number(1)&3]
 		it.depth = 8 + f.number(1)&7
 	case "colr":
-		if string(f.take(4)) != "nclx" {
+		if string(f.take(4)) == "nclx" {
+			it.space = codedSpace{primaries: f.number(2), curve: f.number(2)}
+		} else {
 			it.profile = f
 		}
 	case "av1C":
@@ -77,12 +80,11 @@ func (it *item) apply(property box) {
 		it.coded = image.Pt(f.number(4), f.number(4))
 		it.crop = image.Rectangle{Max: it.coded}
 	case "colr":
-		if string(f.take(4)) != "nclx" {
-			it.profile = f
-			break
+		it.applyCoding(property)
+		if string(f.take(4)) == "nclx" {
+			f.take(4) // the space
+			it.colours = &colourCoding{matrix: f.number(2), fullRange: f.number(1)>>7 == 1}
 		}
-		f.take(4) // primaries and transfer curve
-		it.colours = &colourCoding{matrix: f.number(2), fullRange: f.number(1)>>7 == 1}
 	case "clap":
 		ratio := func() int { return int(int32(f.number(4))) / max(1, f.number(4)) }
 		size := it.orientation.size(image.Pt(ratio(), ratio()))

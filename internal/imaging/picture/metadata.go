@@ -226,39 +226,3 @@ func (v *inventory) addUnknown(body []byte) {
 		v.addTrailer(body)
 	}
 }
-
-// srgbPrimaries is the X and Y of red, green and blue, as addProfile rounds them.
-const srgbPrimaries = "0.44 0.22 0.38 0.72 0.14 0.06"
-
-// addProfile notes an ICC profile. One for RGB is known by its primaries, because
-// programs write the same colour space in different bytes.
-func (v *inventory) addProfile(profile []byte) {
-	const colourSpaceAt, tagTableAt = 16, 128
-	if has(profile, colourSpaceAt, "GRAY") {
-		return
-	}
-	table := fields(profile)
-	table.take(tagTableAt)
-	offsets := map[string]int{}
-	for range min(table.number(4), 100) {
-		name := string(table.take(4))
-		offsets[name] = table.number(4)
-		table.take(4)
-	}
-	var primaries []string
-	for _, name := range []string{"rXYZ", "gXYZ", "bXYZ"} {
-		if offsets[name] == 0 {
-			v.add(ColourProfile, profile)
-			return
-		}
-		xyz := fields(profile)
-		xyz.take(offsets[name] + 8)
-		for range 2 {
-			const nudge = 0.0005 // sRGB's green has X = 0.385, on the edge of rounding
-			primaries = append(primaries, fmt.Sprintf("%.2f", float64(int32(xyz.number(4)))/(1<<16)-nudge))
-		}
-	}
-	if name := strings.Join(primaries, " "); name != srgbPrimaries {
-		v.addText(ColourProfile, name)
-	}
-}

@@ -127,22 +127,38 @@ func (v *inventory) addPNG(img pngImage, chunks []byte) {
 		v.Coding = Palette
 	}
 	v.Transparent = img.hasAlpha() || img.hasTransparency() || v.Frames > 1
-	v.Damaged = true
+	var ended, profiled bool
+	var spaces []pngChunk
 	for c := range pngChunks(chunks) {
+		// Strict programs refuse the file for any bad checksum. One in the picture stops its decoding.
+		v.Damaged = v.Damaged || c.kind != "IDAT" && c.isCorrupt()
 		switch c.kind {
 		case "IEND":
-			v.Damaged = c.isCut()
+			ended = !c.isCut()
 			v.addTrailer(c.rest)
 		case "eXIf":
 			v.addEXIF(firstIFD(c.body))
 		case "iCCP":
 			_, compressed, _ := bytes.Cut(c.body, []byte{0, 0})
 			v.addProfile(v.inflate(compressed))
+			profiled = true
+		case "sRGB":
+			profiled = true
+		case "cICP":
+			v.addPNGSpace(c)
+		case "gAMA", "cHRM":
+			spaces = append(spaces[max(len(spaces)-1, 0):], c) // a file has one of each at most
 		case "tEXt", "zTXt", "iTXt":
 			v.addPNGText(c)
 		case "IDAT", "fdAT", "PLTE", "sPLT", "hIST":
 		default:
 			v.addUnknown(c.body)
+		}
+	}
+	v.Damaged = v.Damaged || !ended
+	if !profiled { // which overrides these
+		for _, c := range spaces {
+			v.addPNGSpace(c)
 		}
 	}
 }

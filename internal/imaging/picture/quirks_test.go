@@ -48,7 +48,7 @@ func TestFilesThatViewersShowAreRead(t *testing.T) {
 		flawed, clean []byte
 		damaged       bool
 	}{
-		"a bad checksum in a profile": {badProfile, plainPNG, false},
+		"a bad checksum in a profile": {badProfile, plainPNG, true},
 		"an extra row":                {extraRow, plainPNG, false},
 		"a misplaced tRNS":            {withChunk(plainPNG, "tRNS", "\x00"), plainPNG, false},
 		"no IEND":                     {less(plainPNG, 12), plainPNG, true},
