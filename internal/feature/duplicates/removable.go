@@ -17,7 +17,6 @@ const (
 	staysKeeperInBin = "the keeper is in a bin"
 	staysKeeping     = "it is the keeper of another group"
 	staysDamaged     = "the keeper is damaged"
-	staysOlder       = "it is older than the keeper, and nothing shows that it was made from it"
 	staysMoreDetail  = "it may have detail, frames or transparency that the keeper lacks"
 )
 
@@ -36,10 +35,8 @@ func (f *file) pinned() string {
 }
 
 // whyBytesStay says what a keeper lacks of a copy's bytes, if anything.
-func whyBytesStay(look copies.Look, keeper, member *file) string {
+func whyBytesStay(look copies.Look) string {
 	switch {
-	case look.Holds() && look.Presumed && member.identity.Modified.Before(keeper.identity.Modified):
-		return staysOlder
 	case look.Holds():
 		return ""
 	case look.A.Damaged:

@@ -84,7 +84,7 @@ func (r *reporter) members(keeper, c *content) []member {
 			m.relation = tasks.RelationIdentical
 			m.reason = stays[i]
 		case m.relation == tasks.RelationCopy:
-			m.reason = cmp.Or(whyBytesStay(look, keeper.first(), f), stays[i])
+			m.reason = cmp.Or(whyBytesStay(look), stays[i])
 		}
 		m.removable = m.relation.Within(tasks.RelationCopy) && m.reason == ""
 		members[i] = m

@@ -80,9 +80,11 @@ func (f *file) firstFrame(side int) (view, error) {
 	return view{}, errors.New("it has no picture")
 }
 
+// seenDepth is the bits of a sample that are compared.
+const seenDepth = 8
+
 // isDeepEnoughFor is false if other may hold what a look at 8 bits cannot see.
 func (f *file) isDeepEnoughFor(other *file) bool {
-	const seenDepth = 8
 	return other.Depth <= seenDepth || (other.Coding == picture.Lossy && f.Depth >= other.Depth)
 }
 

@@ -3,6 +3,7 @@ package closelook
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -87,12 +88,6 @@ func copyOf(better Side, holds bool, differences ...Difference) Verdict {
 	}
 }
 
-// presumed marks a verdict in which f is held, if f is lossy and yet shows no rounding.
-func (f *file) presumed(v Verdict) Verdict {
-	v.Presumed = f.Coding == picture.Lossy && !f.grid.known
-	return v
-}
-
 const (
 	// byteError is the most that rounding to bytes, once on each side, gives the luma.
 	byteError = 0.6
@@ -121,6 +116,10 @@ func (o *overlay) judgeSameSize() Verdict {
 	mayBeTrimmed := func(side Side) bool { return roundings[side].isTrimmedChild() && detail[side] < 0.95 && !o.isDrawing() }
 
 	if !isLossy(A) && !isLossy(B) {
+		deep := find(func(own, other Side) bool { return files[own].Depth > seenDepth && files[other].Depth == seenDepth })
+		if deep != Neither && o.differsByLowBits() {
+			return copyOf(deep, true, Recompressed)
+		}
 		// Nothing but a palette makes lossless files differ, unless someone did.
 		full := find(func(own, other Side) bool {
 			return files[own].Coding == picture.Lossless && files[other].Coding == picture.Palette
@@ -138,7 +137,7 @@ func (o *overlay) judgeSameSize() Verdict {
 		leaning := roundings[other].isWithin() && roundings[other].leastSpread() > 0.4 && detail[other] < 0.7
 		// Other codecs can add detail to a JPEG, and stay as near to it.
 		trimmed := mayBeTrimmed(other) && (files[own].grid.known || !isLossy(own))
-		return roundings[other].isChild() || leaning || trimmed
+		return roundings[other].isChild() || o.spectrum.webp[other].isChild() || leaning || trimmed
 	}); parent != Neither {
 		return copyOf(parent, true, Recompressed)
 	}
@@ -153,6 +152,8 @@ func (o *overlay) judgeSameSize() Verdict {
 			holds = holds && roundings[descendant].isNear()
 		case files[descendant].Coding == picture.Lossless: // from a hasty decoder, such as a video tool's
 			holds = holds && o.lumaError() < 1 && o.worst(luma) < 5
+		case isLossy(descendant):
+			holds = holds && (roundings[ancestor].isSureAncestor() || o.showsMadeFromOther(descendant))
 		}
 		return copyOf(ancestor, holds, Recompressed)
 	}
@@ -179,7 +180,7 @@ func (o *overlay) judgeSameSize() Verdict {
 			if poorer || sharpened || files[worse].mayBeFromCamera() {
 				return copyOf(worse, false, Recompressed)
 			}
-			return files[worse].presumed(copyOf(better, isLossy(worse), Recompressed))
+			return copyOf(better, o.showsMadeFromOther(worse), Recompressed)
 		}
 		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
 			return copyOf(better, roundings[worse].isSibling(), Recompressed)
@@ -197,6 +198,14 @@ func (o *overlay) isEqualButForDecoders() bool {
 		}
 	}
 	return o.lumaError() < byteError && o.worst(luma) < 4
+}
+
+// differsByLowBits reports whether no sample differs by more than one, as when deep samples are rounded and not cut.
+func (o *overlay) differsByLowBits() bool {
+	a, b := o.parent, o.child
+	near := func(x, y uint8) bool { return max(x, y)-min(x, y) <= 1 }
+	return slices.EqualFunc(a.R, b.R, near) && slices.EqualFunc(a.G, b.G, near) && slices.EqualFunc(a.B, b.B, near) &&
+		slices.EqualFunc(a.Alpha, b.Alpha, near)
 }
 
 // isFinerThan reports whether f's encoding is the likelier to be the original's.

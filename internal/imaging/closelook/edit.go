@@ -58,8 +58,11 @@ func (r *registration) judge(mismatch *mismatch) finding {
 	recoloured := len(tones) > 0
 	marks := r.marks(recoloured, blurrier != Neither, agreeing)
 	local := marks.localChange(recoloured, score)
-	if isPlain := len(without(verdict.Differences, Resized)) == 0; isPlain && !local.found && mismatch.isLocal() {
-		local = mismatch.localChange() // which is too small to be seen at this size
+	if isPlain := len(without(verdict.Differences, Resized)) == 0; isPlain && mismatch.isLocal() {
+		// A mark may be too small to be seen at this size, and so may one of the two places of something that moved.
+		if fine := mismatch.localChange(); !local.found || fine.onBothSides && len(mismatch.regions) <= 2 {
+			local = fine
+		}
 	}
 	cameraMoved := verdict.has(Reframed) && r.innerFile.size == r.outerFile.size && score < 0.97
 	switch {
@@ -122,13 +125,23 @@ func (m *marks) localChange(recoloured bool, score float32) localChange {
 }
 
 func (m *mismatch) localChange() localChange {
-	marks := findMarks(&m.a, &m.b, slices.Repeat([]bool{true}, len(m.a[luma].Pix)), 0)
-	owner, found := marks.owner(1)
+	var owners [3]bool // by side
+	for i, s := range m.spots {
+		marks := findMarks(&s.a, &s.b, slices.Repeat([]bool{true}, len(s.a[luma].Pix)), 0)
+		owner, found := marks.owner(1)
+		isNudged := len(m.regions) == 1 && marks.cancelOut()
+		if isWorst := i == 0; isWorst && (marks.areAmongPrint() || found && owner == Neither || isNudged) {
+			return localChange{found: true, onBothSides: true}
+		}
+		owners[owner] = true
+	}
 	switch {
-	case marks.areAmongPrint() || (found && owner == Neither):
+	case owners[A] && owners[B]: // as when something moved
 		return localChange{found: true, onBothSides: true}
-	case found:
-		return localChange{found: true, kind: Overlaid, side: owner}
+	case owners[A]:
+		return localChange{found: true, kind: Overlaid, side: A}
+	case owners[B]:
+		return localChange{found: true, kind: Overlaid, side: B}
 	case m.transparency:
 		return localChange{found: true, kind: Transparency}
 	default:

@@ -3,6 +3,7 @@ package closelook
 import (
 	"cmp"
 	"image"
+	"maps"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
@@ -18,7 +19,7 @@ type Located struct {
 	Placement plane.Projection
 
 	// Regions are the parts of a that differ from b by more than resampling, compression
-	// and a change of tone explain, the largest first.
+	// and a change of tone explain, the worst first.
 	Regions []picture.Region
 }
 
@@ -50,21 +51,52 @@ func (l Located) reversed() Located {
 	return other
 }
 
-// A cellSet holds some cells of a picture, by column and row.
-type cellSet map[image.Point]bool
+// A cellSet holds some cells of a picture, by column and row, with how far each differs.
+type cellSet map[image.Point]float32
 
-// regions returns a box for each cluster of the cells, in a picture of some size. It empties the set.
-func (s cellSet) regions(size image.Point) []picture.Region {
-	var boxes []image.Rectangle
-	for cell := range s {
-		boxes = append(boxes, s.takeCluster(cell).Intersect(image.Rectangle{Max: size}))
-	}
-	slices.SortFunc(boxes, func(a, b image.Rectangle) int {
-		return cmp.Or(cmp.Compare(area(b.Size()), area(a.Size())), cmp.Compare(a.Min.Y, b.Min.Y), cmp.Compare(a.Min.X, b.Min.X))
+// A cluster is some cells that only small gaps part.
+type cluster struct {
+	bounds image.Rectangle // in cells
+	worst  image.Point
+	excess float32 // of the worst
+}
+
+// clusters returns the worst first. It empties the set.
+func (s cellSet) clusters() (clusters []cluster) {
+	cells := slices.SortedFunc(maps.Keys(s), func(a, b image.Point) int {
+		return cmp.Or(cmp.Compare(s[b], s[a]), cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X))
 	})
-	var regions []picture.Region
+	for _, cell := range cells {
+		if excess, left := s[cell]; left {
+			clusters = append(clusters, cluster{bounds: s.takeAround(cell), worst: cell, excess: excess})
+		}
+	}
+	return clusters
+}
+
+// takeAround removes a cell's cluster, and returns its bounds.
+func (s cellSet) takeAround(start image.Point) (bounds image.Rectangle) {
+	const reach = 2
+	delete(s, start)
+	for pending := []image.Point{start}; len(pending) > 0; pending = pending[1:] {
+		cell := pending[0]
+		bounds = bounds.Union(image.Rect(cell.X, cell.Y, cell.X+1, cell.Y+1))
+		for y := cell.Y - reach; y <= cell.Y+reach; y++ {
+			for x := cell.X - reach; x <= cell.X+reach; x++ {
+				if _, left := s[image.Pt(x, y)]; left {
+					delete(s, image.Pt(x, y))
+					pending = append(pending, image.Pt(x, y))
+				}
+			}
+		}
+	}
+	return bounds
+}
+
+func regionsOf(clusters []cluster, size image.Point) (regions []picture.Region) {
 	width, height := float64(size.X), float64(size.Y)
-	for _, box := range boxes[:min(len(boxes), maxRegions)] {
+	for _, c := range clusters[:min(len(clusters), maxRegions)] {
+		box := image.Rectangle{Min: c.bounds.Min.Mul(cellSide), Max: c.bounds.Max.Mul(cellSide)}.Intersect(image.Rectangle{Max: size})
 		regions = append(regions, picture.Region{
 			X: float64(box.Min.X) / width, Y: float64(box.Min.Y) / height,
 			Width: float64(box.Dx()) / width, Height: float64(box.Dy()) / height,
@@ -73,38 +105,15 @@ func (s cellSet) regions(size image.Point) []picture.Region {
 	return regions
 }
 
-// takeCluster removes the cells that small gaps join to start, and returns their bounds in pixels.
-func (s cellSet) takeCluster(start image.Point) (bounds image.Rectangle) {
-	const reach = 2
-	delete(s, start)
-	for pending := []image.Point{start}; len(pending) > 0; pending = pending[1:] {
-		cell := pending[0]
-		bounds = bounds.Union(image.Rect(cell.X, cell.Y, cell.X+1, cell.Y+1))
-		for y := cell.Y - reach; y <= cell.Y+reach; y++ {
-			for x := cell.X - reach; x <= cell.X+reach; x++ {
-				if near := image.Pt(x, y); s[near] {
-					delete(s, near)
-					pending = append(pending, near)
-				}
-			}
-		}
-	}
-	return image.Rectangle{Min: bounds.Min.Mul(cellSide), Max: bounds.Max.Mul(cellSide)}
-}
-
 // regions leaves out specks.
 func (m *marks) regions() []picture.Region {
 	const fewest = 4 // pixels in a cell
-	counts, cells := map[image.Point]int{}, cellSet{}
+	cells := cellSet{}
 	for i, differs := range m.differs {
-		if !differs {
-			continue
-		}
-		cell := image.Pt(i%m.size.X, i/m.size.X).Div(cellSide)
-		counts[cell]++
-		if counts[cell] == fewest {
-			cells[cell] = true
+		if differs {
+			cells[image.Pt(i%m.size.X, i/m.size.X).Div(cellSide)]++
 		}
 	}
-	return cells.regions(m.size)
+	maps.DeleteFunc(cells, func(_ image.Point, pixels float32) bool { return pixels < fewest })
+	return regionsOf(cells.clusters(), m.size)
 }

@@ -169,6 +169,27 @@ func (m *marks) owner(fewest int) (owner Side, found bool) {
 	}
 }
 
+// cancelOut reports whether the marks are one small patch in which a picture gains what it loses, as when a dot moves a little.
+func (m *marks) cancelOut() bool {
+	const widest = 40 // pixels
+	if m.share == 0 || longer(m.bounds.Size()) > widest {
+		return false
+	}
+	var net, gross float32
+	for c := range opacity {
+		var sum float32
+		for i, differs := range m.differs {
+			if differs {
+				d := m.a[c].Pix[i] - m.b[c].Pix[i]
+				sum += d
+				gross += plane.Abs(d)
+			}
+		}
+		net += plane.Abs(sum)
+	}
+	return net < gross/4
+}
+
 // areAmongPrint reports whether the marks are small, and lie where both pictures have
 // ink on plain paper: a figure or a word that was filled in differently.
 func (m *marks) areAmongPrint() bool {

@@ -51,7 +51,9 @@ func newOverlay(parent, child view) *overlay {
 	o := &overlay{parent: parent, child: child, resampling: bestResampling(parent, child), childPalette: paletteOf(child)}
 	if !o.isResized() {
 		o.parentPalette = paletteOf(parent)
+		o.spectrum.webp[A] = parent.webpRounding()
 	}
+	o.spectrum.webp[B] = child.webpRounding()
 	o.limitPalettes()
 	size := child.size()
 	o.columns = (size.X + cellSide - 1) / cellSide

@@ -10,7 +10,7 @@ import (
 // judgeResized tells a reduced copy from an enlarged one. A is the larger, the overlay's parent.
 func (o *overlay) judgeResized() Verdict {
 	reproduced := o.childIsReproduced()
-	if reproduced && (o.child.file.grid.known || o.isDrawing()) {
+	if o.spectrum.webp[B].isChild() || reproduced && (o.child.file.grid.known || o.isDrawing()) {
 		return copyOf(A, true, Resized)
 	}
 	suspect := o.parentLooksEnlarged()
@@ -46,8 +46,38 @@ func (o *overlay) judgeResized() Verdict {
 	case suspect:
 		return copyOf(Neither, false, Resized)
 	default:
-		return o.child.file.presumed(copyOf(A, o.childIsExplained(), Resized))
+		return copyOf(A, o.childIsExplained() && o.showsReduction(enlarged, lossOnReturn), Resized)
 	}
+}
+
+// showsReduction looks for a sign that the larger picture is not just the smaller one enlarged, with grain
+// or the flaws of another saving: detail that the smaller one has no room for, or the smaller one's own rounding.
+func (o *overlay) showsReduction(enlarged *overlay, lossOnReturn float32) bool {
+	small := o.spectrum.childRounding
+	switch {
+	case lossOnReturn > 1.4:
+		return enlarged.errorFollowsDetail()
+	case lossOnReturn > 1.25 && small.roundsMeans(6.5, 4) && enlarged.errorFollowsDetail():
+		return true
+	default:
+		return lossOnReturn > 1.05 && small.roundsMeans(2.5, 3.3)
+	}
+}
+
+// errorFollowsDetail reports whether the pictures differ far more where they are busy than where they are plain.
+func (o *overlay) errorFollowsDetail() bool {
+	const floor = 0.1
+	factor := float32(2.2)
+	if o.isDrawing() {
+		factor = 15 // its paper is white, which cuts off half of any grain
+	}
+	var inPlain, inBusy float32
+	plain, busy := extremeQuarters(len(o.cells), func(i int) float32 { return o.cells[i].contrast[luma] })
+	for i := range plain {
+		inPlain += o.cells[plain[i]].squares + floor
+		inBusy += o.cells[busy[i]].squares + floor
+	}
+	return inBusy > factor*inPlain
 }
 
 // hidesPrint reports whether the child is a page whose strokes were reduced to less than a

@@ -52,6 +52,19 @@ func (o *overlay) isRecoloured() bool {
 		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
 }
 
+// faintMark finds a difference that is lost in the noise of any one cell.
+func (o *overlay) faintMark() (cell int, found bool) {
+	for _, side := range []Side{A, B} {
+		webp := &o.spectrum.webp[side]
+		cell = webp.worstPlace.Y/cellSide*o.columns + webp.worstPlace.X/cellSide
+		// Some encoders alter the luma at vivid edges, to make up for the coarse chroma.
+		if webp.excess() > 0.005*o.cells[cell].vividness() {
+			return cell, true
+		}
+	}
+	return o.shiftedPatch()
+}
+
 // shiftedPatch finds a square of 2×2 cells whose mean has changed: a faint mark, or an
 // object in another shade. Compression and resampling hardly move so wide a mean.
 func (o *overlay) shiftedPatch() (cell int, found bool) {

@@ -15,11 +15,13 @@ type mismatch struct {
 	transparency bool
 	richer       Side // has far more detail
 
-	// The worst place, at the smaller picture's size.
-	a, b tile
-
-	regions []picture.Region // if it is local
+	// If it is local: where, and a look at the worst few places at the smaller picture's size.
+	regions []picture.Region
+	spots   []spot
 }
+
+// A spot is the same small part of both pictures.
+type spot struct{ a, b tile }
 
 // check judges an overlay by its worst cell. It returns nil if all is explained.
 func (o *overlay) check() *mismatch {
@@ -28,48 +30,27 @@ func (o *overlay) check() *mismatch {
 		tolerance[c] = o.tolerance(c)
 		quiet[c] = min(o.quietTolerance(c), tolerance[c])
 	}
-	var m mismatch
+	m := mismatch{recoloured: o.isRecoloured()}
 	failed := cellSet{}
-	worst, worstExcess := 0, float32(0)
 	for i := range o.cells {
-		excess := float32(0)
-		cell := &o.cells[i]
-		for c, peak := range cell.peak {
-			allowed := tolerance[c]
-			if cell.isQuiet(c) {
-				allowed = quiet[c]
-			}
-			if c != luma && o.isAtRim(i) {
-				allowed *= 1.5 // decoders fill in the chroma past the edge in different ways
-			}
-			if peak > allowed {
-				excess = max(excess, peak/(allowed+o.edgeAllowance(cell, c)))
-			}
-		}
-		if excess > 1 {
-			failed[o.placeOf(i)] = true
+		if excess := o.excess(i, &tolerance, &quiet); excess > 1 {
+			failed[o.placeOf(i)] = excess
 			m.transparency = m.transparency || o.cells[i].peak[opacity] > tolerance[opacity]
 		}
-		if excess > worstExcess {
-			worst, worstExcess = i, excess
+	}
+	if len(failed) == 0 && !m.recoloured {
+		cell, found := o.faintMark()
+		if !found {
+			return nil
 		}
+		failed[o.placeOf(cell)] = 1
+		failed[o.placeOf(cell).Sub(image.Pt(1, 1))] = 0 // the mark spans 2×2 cells
 	}
-	m.recoloured = o.isRecoloured()
-	patch, hasPatch := o.shiftedPatch()
-	if len(failed) == 0 && !m.recoloured && !hasPatch {
-		return nil
-	}
-	if len(failed) == 0 {
-		worst = patch
-		failed[o.placeOf(patch)] = true
-		failed[o.placeOf(patch).Sub(image.Pt(1, 1))] = true
-	}
-	const reach = 6 * cellSide
-	centre := o.placeOf(worst).Mul(cellSide)
-	m.a, m.b = o.tiles(image.Rectangle{Min: centre, Max: centre}.Inset(-reach).Intersect(image.Rectangle{Max: o.child.size()}))
 	m.widespread = len(failed) > 20 && len(failed) > o.busyCells()/5
 	if m.isLocal() {
-		m.regions = failed.regions(o.child.size())
+		clusters := failed.clusters()
+		m.regions = regionsOf(clusters, o.child.size())
+		m.spots = o.spotsAt(clusters)
 	}
 	if ratio := o.spectrum.detailRatio(); ratio < ruinedDetail {
 		m.richer = A
@@ -79,13 +60,46 @@ func (o *overlay) check() *mismatch {
 	return &m
 }
 
+// excess is a cell's greatest peak as a multiple of what is allowed, or 0 if none is above its tolerance.
+func (o *overlay) excess(i int, tolerance, quiet *[channels]float32) (excess float32) {
+	cell := &o.cells[i]
+	for c, peak := range cell.peak {
+		allowed := tolerance[c]
+		if cell.isQuiet(c) {
+			allowed = quiet[c]
+		}
+		if c != luma && o.isAtRim(i) {
+			allowed *= 1.5 // decoders fill in the chroma past the edge in different ways
+		}
+		if peak > allowed {
+			excess = max(excess, peak/(allowed+o.edgeAllowance(cell, c)))
+		}
+	}
+	return excess
+}
+
+// spotsAt looks at the worst cluster, and at those nearly as bad.
+func (o *overlay) spotsAt(clusters []cluster) (spots []spot) {
+	const most, nearly, reach = 4, 0.3, 6 * cellSide
+	for _, c := range clusters[:min(len(clusters), most)] {
+		if c.excess >= nearly*clusters[0].excess {
+			centre := c.worst.Mul(cellSide)
+			a, b := o.tiles(image.Rectangle{Min: centre, Max: centre}.Inset(-reach).Intersect(image.Rectangle{Max: o.child.size()}))
+			spots = append(spots, spot{a, b})
+		}
+	}
+	return spots
+}
+
 // isLocal reports whether the pictures are the same but in a few places.
 func (m *mismatch) isLocal() bool { return m != nil && !m.recoloured && !m.widespread }
 
 // reverse makes m describe the same pictures in the other order. It may be nil.
 func (m *mismatch) reverse() {
 	if m != nil {
-		m.a, m.b = m.b, m.a
+		for i, s := range m.spots {
+			m.spots[i] = spot{s.b, s.a}
+		}
 		m.richer = m.richer.other()
 	}
 }
@@ -93,7 +107,7 @@ func (m *mismatch) reverse() {
 // edgeAllowance is the further noise at an edge that both pictures have. Vivid edges are
 // too few to set the tolerance, and clipping carries their error into the luma.
 func (o *overlay) edgeAllowance(c *cell, channel int) float32 {
-	vivid := max(c.around[blue], c.around[red])
+	vivid := c.vividness()
 	switch {
 	case channel == blue || channel == red:
 		return 0.2*vivid + 0.02*c.around[luma]
@@ -108,6 +122,9 @@ func (o *overlay) isAtRim(cell int) bool {
 	column := cell % o.columns
 	return column == 0 || column == o.columns-1 || cell < o.columns || cell >= len(o.cells)-o.columns
 }
+
+// vividness is the contrast of the chroma in and around a cell.
+func (c *cell) vividness() float32 { return max(c.around[blue], c.around[red]) }
 
 // isQuiet reports whether either picture is nearly flat in and around a cell.
 func (c *cell) isQuiet(channel int) bool { return c.around[channel] < 14 }

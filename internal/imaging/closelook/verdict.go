@@ -6,7 +6,7 @@ package closelook
 import "slices"
 
 // Revision changes whenever the same two files could get another verdict.
-const Revision = 3
+const Revision = 4
 
 // Relation is what two pictures are to each other. The values are stored, and a
 // greater one is a closer relation.
@@ -44,10 +44,6 @@ type Verdict struct {
 	// could be made again from it. Only a Copy can be held. Equal pixels hold each other.
 	AHoldsB bool `json:"a_holds_b,omitempty"`
 	BHoldsA bool `json:"b_holds_a,omitempty"`
-
-	// Presumed says that no rounding shows which file was made from which, so that the
-	// holding rests on their formats and detail alone.
-	Presumed bool `json:"presumed,omitempty"`
 
 	// Better shows more of the picture, with fewer edits and more real detail.
 	Better Side `json:"better,omitempty"`

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"bytes"
-	"image"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/jpegscale"
@@ -32,26 +31,6 @@ func jpegOrientation(file *jpegscale.File) orientation {
 		return firstIFD(blocks[0]).orientation()
 	}
 	return orientation{}
-}
-
-// LumaSteps returns a JPEG's luma quantisation table, row by row for the upright image,
-// and an upright pixel at which a block starts. It reports false for other files.
-func (f *File) LumaSteps() (steps [64]uint16, origin image.Point, ok bool) {
-	source, ok := f.source.(*reduced)
-	if !ok || source.file.Model != jpegscale.YCbCr && source.file.Model != jpegscale.Grey {
-		return steps, origin, false
-	}
-	for i, step := range source.file.Steps() {
-		at := f.orientation.size(image.Pt(i%8, i/8))
-		steps[8*at.Y+at.X] = step
-	}
-	if f.orientation.mirrorX {
-		origin.X = f.stored.X % 8
-	}
-	if f.orientation.mirrorY {
-		origin.Y = f.stored.Y % 8
-	}
-	return steps, f.orientation.size(origin), true
 }
 
 func (v *inventory) addJPEG(file *jpegscale.File, data []byte) {

@@ -44,6 +44,12 @@ func (o orientation) stored(upright image.Rectangle, size image.Point) image.Rec
 	return r
 }
 
+// upright is the inverse of stored.
+func (o orientation) upright(stored image.Rectangle, size image.Point) image.Rectangle {
+	r := orientation{mirrorX: o.mirrorX, mirrorY: o.mirrorY}.stored(stored, size)
+	return image.Rectangle{o.size(r.Min), o.size(r.Max)}
+}
+
 func (o orientation) apply(p *Picture) *Picture {
 	stored := image.Pt(p.Width, p.Height)
 	upright := o.size(stored)
