@@ -82,7 +82,7 @@ func (w *wire) pick(from *subprocess, r *http.Request) testenv.Fault {
 			w.coordinator = from
 		}
 	}
-	if (r.Method != http.MethodPut && r.Method != http.MethodDelete) || in("/locks/") || in("/jobs/") || in("/collections/") {
+	if (r.Method != http.MethodPut && r.Method != http.MethodDelete) || in("/locks/") || in("/jobs/") || in("/kinds/") || in("/collections/") {
 		return testenv.Pass
 	}
 

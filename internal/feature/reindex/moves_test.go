@@ -17,7 +17,9 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/store/index"
+	"github.com/nearset-search/nearset/internal/store/layout"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -284,7 +286,16 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 	stored, err := snapshot.Signature(t.Context(), measure.Fingerprints, row)
 	harness.Check(t, err)
 
+	// A job that waits to resume has a part with that value, and no name.
+	harness.Check(t, s.Queue.Inspector.PauseQueue(queue.Jobs))
+	reader, err := s.Client.Enqueue(t.Context(), "c", tasks.MatrixRequest{})
+	harness.Check(t, err)
+	_, err = s.Resources.Indexes.Of("c").Pin(t.Context(), reader.ID)
+	harness.Check(t, err)
+	harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, layout.WorkPrefix(reader.ID)+"part", stored))
+
 	result, err := s.Client.Forget(t.Context(), "c", "secret.jpg", "typo.jpg")
+	harness.Check(t, s.Queue.Inspector.UnpauseQueue(queue.Jobs))
 	if err != nil || !slices.Equal(result.Forgotten, []string{"secret.jpg", "z/secret twin.jpg"}) || !slices.Equal(result.UnknownKeys, []string{"typo.jpg"}) {
 		t.Fatalf("got %+v, %v", result, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -100,5 +101,47 @@ func TestALateDeletionTakesNothingThatWasPublishedSince(t *testing.T) {
 		if data, _, _ := storage.ReadAll(ctx, store, x.key(dataFolder, object.Key), 1<<20); bytes.Contains(data, []byte("oldest")) {
 			t.Errorf("%s outlives its generation", object.Key)
 		}
+	}
+}
+
+// stalledManifests runs meanwhile while a manifest is on its way.
+type stalledManifests struct {
+	storage.Bucket
+	meanwhile func()
+}
+
+func (s stalledManifests) Put(ctx context.Context, key string, content io.ReadSeeker, size int64) error {
+	if strings.Contains(key, manifestFolder) {
+		s.meanwhile()
+	}
+	return s.Bucket.Put(ctx, key, content, size)
+}
+
+func TestALateManifestLosesToASuccessorThatOnlyCollected(t *testing.T) {
+	x, folder := newIndex(t)
+	first := lock(t, x)
+	m := extend(t, first, Manifest{Columns: []Column{column}}, []Row{image("a", "old")}, 1)
+	first.Unlock(t.Context())
+
+	var stale *Writer
+	stale = lock(t, NewLibrary(stalledManifests{x.store, func() {
+		stale.stop()
+		stale.renewed = stale.renewed.Add(-2 * staleAfter)
+		age(t, folder, 2*staleAfter)
+		successor := lock(t, x)
+		defer successor.Unlock(t.Context())
+		check(t, successor.collect(t.Context(), retention{}, nil))
+	}}, cache.NewPool(1<<20)).Of(x.collection))
+	stale.taken = stale.taken.Add(-2 * staleAfter)
+	next := m.Next("")
+	next.Layers = []Layer{{must(stale.WriteSegment(t.Context(), []string{column.ID}, []Row{image("a", "new")}))}}
+	if err := stale.Publish(t.Context(), next); !errors.Is(err, errLockLost) {
+		t.Errorf("the stale writer was told %v", err)
+	}
+	if got := must(must(x.Snapshot(t.Context())).Signature(t.Context(), column, 0)); string(got) != "old" {
+		t.Errorf("the value is %q", got)
+	}
+	if base, damaged, err := lock(t, x).Base(t.Context()); err != nil || len(damaged) > 0 || base.Generation != m.Generation {
+		t.Errorf("generation %d, damaged %q, %v", base.Generation, damaged, err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/store/document"
 	"github.com/nearset-search/nearset/storage"
 )
 
@@ -108,18 +109,47 @@ func (w *Writer) try(ctx context.Context) (alone bool, err error) {
 	if w.taken.IsZero() {
 		return false, fmt.Errorf("%s does not list an object that was just written to it", w.store.Location())
 	}
-	for _, lock := range locks {
-		if lock.Key == w.name {
-			continue
-		}
-		if w.taken.Sub(lock.Modified) < staleAfter {
-			return false, nil
-		}
+	others := slices.DeleteFunc(locks, func(lock storage.Object) bool { return lock.Key == w.name })
+	if slices.ContainsFunc(others, func(lock storage.Object) bool { return w.taken.Sub(lock.Modified) < staleAfter }) {
+		return false, nil
+	}
+	return true, w.breakLocks(ctx, others)
+}
+
+func (w *Writer) breakLocks(ctx context.Context, stale []storage.Object) error {
+	if len(stale) == 0 {
+		return nil
+	}
+	if err := w.fence(ctx); err != nil {
+		return err
+	}
+	for _, lock := range stale {
 		if err := w.store.Delete(ctx, w.key(lockFolder, lock.Key)); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return true, nil
+	return nil
+}
+
+// fence stores the newest manifest again, under a name that sorts before any that an earlier
+// writer may still have on its way. That one's data may be collected before it arrives.
+func (w *Writer) fence(ctx context.Context) error {
+	manifests, err := w.manifests(ctx)
+	if err != nil || len(manifests) == 0 {
+		return err
+	}
+	newest, err := w.readManifest(ctx, manifests[0].Key)
+	if problem.Is(err) { // whoever repairs it publishes, and nobody else collects
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	stored, _, err := storage.ReadAll(ctx, w.store, w.key(manifestFolder, newest.Name), document.MaxSize)
+	if err != nil {
+		return err
+	}
+	return storage.WriteAll(ctx, w.store, w.key(manifestFolder, manifestName(newest.Generation+1, w.taken)+fenceSuffix), stored)
 }
 
 // occupied reports whether a live lock is there, reckoning the store's time from the last try.

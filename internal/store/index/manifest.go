@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -73,10 +74,17 @@ func manifestName(generation int64, locked time.Time) string {
 	return fmt.Sprintf("%016x-%016x.json", math.MaxInt64-generation, math.MaxInt64-locked.UnixMicro())
 }
 
+// fenceSuffix ends the name of a copy of the generation before the one in that name.
+const fenceSuffix = ".fence"
+
 func generationOf(name string) (generation int64, ok bool) {
 	var locked int64
 	_, err := fmt.Sscanf(name, "%16x-%16x.json", &generation, &locked)
-	return math.MaxInt64 - generation, err == nil
+	generation = math.MaxInt64 - generation
+	if strings.HasSuffix(name, fenceSuffix) {
+		generation--
+	}
+	return generation, err == nil
 }
 
 // latestName asks the store every time, so that a search sees the index job that

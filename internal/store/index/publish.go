@@ -55,7 +55,11 @@ func (w *Writer) Publish(ctx context.Context, m Manifest) error {
 	m.Layers = nil
 	w.published = next
 	// A write that is called off may land all the same, and the caller would not know.
-	return document.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
+	err = document.Write(context.WithoutCancel(ctx), w.store, w.key(manifestFolder, manifestName(m.Generation, w.taken)), m)
+	if err == nil && w.timeLeft() <= 0 {
+		return errLockLost // a successor's manifest may sort first
+	}
+	return err
 }
 
 func (w *Writer) writeTables(ctx context.Context, layers []Layer) (next published, err error) {
