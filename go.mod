@@ -2,6 +2,8 @@ module github.com/nearset-search/nearset
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/adrg/xdg v0.5.3
 	github.com/alecthomas/kong v1.17.0

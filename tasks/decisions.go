@@ -19,6 +19,7 @@ const (
 	DecideDifferent = decision.Different // no two of them are the same picture
 	DecideKeepAll   = decision.KeepAll   // none of them is to be removed
 	DecideKeeper    = decision.Keeper    // the first is kept ahead of the others
+	DecideAgreed    = decision.Agreed    // they were looked at, and left as proposed; no search changes
 	DecideUndecided = decision.Undecided // takes back what was decided about them
 )
 
@@ -27,7 +28,7 @@ const MaxDifferent = 500
 
 // Decision is a person's word on some images, which later searches for duplicates honour.
 type Decision struct {
-	As     DecisionKind    `json:"as" enum:"different,keep-all,keeper,undecided"`
+	As     DecisionKind    `json:"as" enum:"different,keep-all,keeper,agreed,undecided"`
 	Keys   []string        `json:"keys,omitempty" doc:"Images of the collection."`
 	Images []DecisionImage `json:"images,omitempty" doc:"Images of any collection, such as a reference. They follow keys."`
 }
@@ -60,8 +61,8 @@ func (c *Client) Decide(ctx context.Context, collection string, d Decision) erro
 
 func checkDecision(kind DecisionKind, images []decision.Image) error {
 	switch {
-	case !slices.Contains([]DecisionKind{DecideDifferent, DecideKeepAll, DecideKeeper, DecideUndecided}, kind):
-		return problem.Invalid("a decision is different, keep-all, keeper or undecided, not %q", kind)
+	case !slices.Contains([]DecisionKind{DecideDifferent, DecideKeepAll, DecideKeeper, DecideAgreed, DecideUndecided}, kind):
+		return problem.Invalid("a decision is different, keep-all, keeper, agreed or undecided, not %q", kind)
 	case len(images) == 0 || len(images) > MaxKeys:
 		return problem.Invalid("a decision takes from 1 to %d images", MaxKeys)
 	case len(images) == 1 && (kind == DecideDifferent || kind == DecideKeeper):

@@ -75,7 +75,16 @@ type MatrixResult struct {
 	Shortlist   *Shortlist     `json:"shortlist,omitempty" doc:"Set if only another method's best matches were compared."`
 	Approximate *Approximation `json:"approximate,omitempty" doc:"Set if each row read only the likeliest part of a large collection."`
 
+	HeatScale *HeatScale `json:"heat_scale,omitempty"`
+
 	Files MatrixFiles `json:"files"`
+}
+
+// HeatScale says which scores the colours of a heat map stand for.
+type HeatScale struct {
+	Low     float64  `json:"low"`
+	High    float64  `json:"high"`
+	Colours []string `json:"colours" doc:"As #rrggbb, evenly spaced from low to high."`
 }
 
 // MatrixFiles names a matrix's result files.
@@ -85,4 +94,5 @@ type MatrixFiles struct {
 	Keys       string `json:"keys" doc:"A JSON array of the rows' keys."`
 	ColumnKeys string `json:"column_keys,omitempty" doc:"A JSON array of the columns' keys, if they are another collection's."`
 	HeatMap    string `json:"heat_map,omitempty" doc:"A PNG of a dense matrix in key order. Brighter is more alike."`
+	HeatScores string `json:"heat_scores,omitempty" doc:"In npy, the score of the first pair under each point of the heat map. Of n points along a side of m images, point i starts at image ⌊i·m/n⌋."`
 }

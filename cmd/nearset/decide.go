@@ -10,7 +10,7 @@ import (
 type decideCommand struct {
 	Collection string             `arg:"" help:"The collection."`
 	Keys       []string           `arg:"" name:"key" sep:"none" help:"The images that the decision is about."`
-	As         tasks.DecisionKind `required:"" placeholder:"DECISION" help:"different: no two are the same picture. keep-all: remove none. keeper: keep the first ahead of the others. undecided: take it back."`
+	As         tasks.DecisionKind `required:"" placeholder:"DECISION" help:"different: no two are the same picture. keep-all: remove none. keeper: keep the first ahead of the others. agreed: note that they were reviewed. undecided: take it back."`
 	Against    string             `placeholder:"C2" help:"Read a key that is written C2:KEY as one of this collection."`
 }
 

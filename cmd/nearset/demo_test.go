@@ -40,7 +40,7 @@ func TestDemoLeavesNothingBehind(t *testing.T) {
 	defer response.Body.Close()
 	var summary catalog.Summary
 	harness.Check(t, json.NewDecoder(response.Body).Decode(&summary))
-	if summary.Images != 270 || summary.Skipped != 1 || !slices.Equal(summary.Searchable, registry.Offline()) {
+	if summary.Images != 275 || summary.Skipped != 1 || !slices.Equal(summary.Searchable, registry.Offline()) {
 		t.Errorf("the demo serves %+v", summary)
 	}
 

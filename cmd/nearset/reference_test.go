@@ -16,12 +16,12 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
-	"github.com/nearset-search/nearset/internal/dev/pytypes"
+	"github.com/nearset-search/nearset/internal/dev/clienttypes"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/server/api"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated parts of the docs, and the Python types")
+var update = flag.Bool("update", false, "rewrite the generated parts of the docs, and the clients' types")
 
 var generated = regexp.MustCompile(`(?s)(<!-- generated: \w+ -->\n).*(<!-- end -->)`)
 
@@ -73,11 +73,12 @@ func openAPI(t *testing.T) []byte {
 	return response.Body.Bytes()
 }
 
-func TestPythonReference(t *testing.T) {
-	var document pytypes.Document
+func TestClientTypesReference(t *testing.T) {
+	var document clienttypes.Document
 	harness.Check(t, json.Unmarshal(openAPI(t), &document))
 	wantFile(t, "../../python/src/nearset/options.py", document.Options())
 	wantFile(t, "../../python/src/nearset/results.py", document.Results())
+	wantFile(t, "../../internal/server/web/types/api.d.ts", document.TypeScript())
 }
 
 func TestRouteReference(t *testing.T) {

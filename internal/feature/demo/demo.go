@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
@@ -15,8 +16,19 @@ const Collection = "demo"
 // near-set methods, which would cost more than all the rest of the demo.
 var reports = []tasks.Request{
 	tasks.DuplicatesRequest{},
+	tasks.AuditRequest{Labels: &tasks.Labels{Folders: true}},
 	tasks.MatrixRequest{},
 	tasks.EvaluationRequest{Methods: []string{"fusion", "cch", "pfg", "nrs", "itrcts", "circts"}},
+}
+
+// attributes gives the filters something of the user's own to test.
+func attributes() tasks.AttributesRequest {
+	artists := []string{"Ann", "Bo", "Cyrus"}
+	request := tasks.AttributesRequest{ByKey: map[string]map[string]string{}}
+	for seed := range originals {
+		request.ByKey[stemOf(uint64(seed))+".jpg"] = map[string]string{"artist": artists[seed%len(artists)], "stars": strconv.Itoa(1 + seed/7%5)}
+	}
+	return request
 }
 
 // Prepare draws the pictures in folder and indexes them with every method. It returns
@@ -33,6 +45,9 @@ func Prepare(ctx context.Context, client *tasks.Client, folder string) (source s
 		return source, err
 	}
 	if _, err := client.Wait(ctx, job.ID); err != nil {
+		return source, err
+	}
+	if _, err := client.SetAttributes(ctx, Collection, attributes()); err != nil {
 		return source, err
 	}
 	for _, report := range reports {

@@ -3,6 +3,7 @@ package demo
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -22,10 +23,13 @@ const (
 
 	// copyEvery shares no factor with the number of themes, so each theme gets copies.
 	copyEvery = 17
+
+	// twinEvery gives every fifth of those an identical file too.
+	twinEvery = 5 * copyEvery
 )
 
-// draw fills folder with pictures, in a folder for each theme. A few have edited
-// copies beside them, and one file is not an image.
+// draw fills folder with pictures, in a folder for each theme. A few have copies
+// beside them, and a few files are faulty.
 func draw(ctx context.Context, folder string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -40,18 +44,35 @@ func draw(ctx context.Context, folder string) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, "failed-download.jpg"), []byte("<html>504 Gateway Timeout</html>"), 0o644)
+	return drawFaults(folder)
 }
+
+// drawFaults writes what an index job skips, and what an audit finds.
+func drawFaults(folder string) error {
+	theme := filepath.Join(folder, scene.Theme(0))
+	return errors.Join(
+		os.WriteFile(filepath.Join(folder, "failed-download.jpg"), []byte("<html>504 Gateway Timeout</html>"), 0o644),
+		save(filepath.Join(theme, "lens-cap.jpg"), image.NewGray(image.Rect(0, 0, width, height))),
+		save(filepath.Join(theme, "misfiled.jpg"), scene.Draw(originals+1, width, height)),
+	)
+}
+
+func stemOf(seed uint64) string { return fmt.Sprintf("%s/%03d", scene.Theme(seed), seed) }
 
 // drawFamily writes the picture of a seed, and its copies if it has any.
 func drawFamily(folder string, seed uint64) error {
-	stem := filepath.Join(folder, scene.Theme(seed), fmt.Sprintf("%03d", seed))
+	stem := filepath.Join(folder, stemOf(seed))
 	if err := os.MkdirAll(filepath.Dir(stem), 0o755); err != nil {
 		return err
 	}
 	original := scene.Draw(seed, width, height)
 	for _, kind := range editsOf(seed) {
 		if err := save(stem+"_"+string(kind)+".jpg", edit.Apply(original, kind, seed)); err != nil {
+			return err
+		}
+	}
+	if seed%twinEvery == 0 {
+		if err := save(stem+" (1).jpg", original); err != nil {
 			return err
 		}
 	}

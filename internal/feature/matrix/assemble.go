@@ -97,10 +97,19 @@ func (a *assembly) publishDense(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return a.publishHeatMap(ctx, heat)
+}
+
+func (a *assembly) publishHeatMap(ctx context.Context, heat *heatMap) error {
+	a.result.HeatScale = heat.scale()
 	a.result.Files.HeatMap = "heat-map.png"
+	a.result.Files.HeatScores = "heat-scores.npy"
+	if err := a.publishFile(ctx, a.result.Files.HeatScores, heat.writeFirsts); err != nil {
+		return err
+	}
 	return a.publishFile(ctx, a.result.Files.HeatMap, func(w *bufio.Writer) error {
 		return a.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-			return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, heat.image())
+			return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, heat.image(a.result.HeatScale))
 		})
 	})
 }

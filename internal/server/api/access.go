@@ -14,7 +14,7 @@ import (
 var admittedOperations = map[guard.Role][]string{
 	guard.Reader: {
 		"list-collections", "get-collection", "list-skipped", "list-methods", "list-images", "get-thumbnail", "get-attributes",
-		"search", "explain", "check",
+		"search", "explain", "check", "preview", "differences",
 		"list-jobs", "get-job", "get-result", "get-duplicates",
 	},
 	guard.Notifier: {"events"},

@@ -22,7 +22,7 @@ func (s *server) duplicatesRoutes() {
 	}, s.getDuplicates)
 	route(s, huma.Operation{
 		OperationID: "decide", Method: http.MethodPost, Path: collectionPath + "/decisions", Tags: tags, MaxBodyBytes: maxRequest,
-		Summary: "Record that images are different, are all to be kept, or have another keeper",
+		Summary: "Record that images are different, are all to be kept, have another keeper, or were reviewed",
 	}, func(ctx context.Context, in *struct {
 		Named
 		Body tasks.Decision
@@ -36,6 +36,8 @@ type DuplicatesStatus struct {
 	Job     string   `json:"job"`
 	Stale   bool     `json:"stale"`
 	Changes []string `json:"changes" doc:"Why it is stale, in words."`
+
+	Reviews []duplicates.GroupReview `json:"reviews" doc:"What has been decided about its groups by now."`
 }
 
 func (s *server) getDuplicates(ctx context.Context, in *struct {
@@ -62,5 +64,10 @@ func (s *server) getDuplicates(ctx context.Context, in *struct {
 		return nil, err
 	}
 	changes, err := s.Client.Outdated(ctx, in.Name, result)
-	return replyWith(DuplicatesStatus{Job: id, Stale: len(changes) > 0, Changes: append([]string{}, changes...)}, err)
+	if err != nil {
+		return nil, err
+	}
+	status := DuplicatesStatus{Job: id, Stale: len(changes) > 0, Changes: append([]string{}, changes...)}
+	status.Reviews, err = duplicates.Reviews(ctx, s.Resources.Indexes, in.Name, result)
+	return replyWith(status, err)
 }

@@ -3,6 +3,7 @@ package api_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"image/jpeg"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/feature/browse"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/internal/server/api"
 	"github.com/nearset-search/nearset/tasks"
@@ -54,25 +56,61 @@ func TestImagesArePagedWithinAPrefix(t *testing.T) {
 		keys           []string
 		total, offset  int
 		previous, next string
-		folders        []api.Folder
+		folders        []browse.Folder
 	}{
-		{"", "", []string{"a.jpg", "b/1.jpg"}, 7, 0, "", "b/1.jpg", []api.Folder{{Prefix: "b/", Images: 5, First: "b/1.jpg"}, {Prefix: "c/", Images: 1, First: "c/6.jpg"}}},
-		{"b/", "", []string{"b/1.jpg", "b/2 +.jpg"}, 5, 0, "", "b/2 +.jpg", []api.Folder{{Prefix: "b/x/", Images: 2, First: "b/x/3.jpg"}, {Prefix: "b/z/", Images: 1, First: "b/z/5.jpg"}}},
+		{"", "", []string{"a.jpg", "b/1.jpg"}, 7, 0, "", "b/1.jpg", []browse.Folder{{Prefix: "b/", Images: 5, First: "b/1.jpg"}, {Prefix: "c/", Images: 1, First: "c/6.jpg"}}},
+		{"b/", "", []string{"b/1.jpg", "b/2 +.jpg"}, 5, 0, "", "b/2 +.jpg", []browse.Folder{{Prefix: "b/x/", Images: 2, First: "b/x/3.jpg"}, {Prefix: "b/z/", Images: 1, First: "b/z/5.jpg"}}},
 		{"b/", "b/2 +.jpg", []string{"b/x/3.jpg", "b/x/y/4.jpg"}, 5, 2, "", "b/x/y/4.jpg", nil},
 		{"b/", "b/x/y/4.jpg", []string{"b/z/5.jpg"}, 5, 4, "b/2 +.jpg", "", nil},
 		{"b/", "z", nil, 5, 5, "b/x/3.jpg", "", nil},
 		{"d", "", nil, 0, 0, "", "", nil},
 	} {
-		var page api.ImagePage
+		var page browse.ImagePage
 		response := g.get("images", url.Values{"prefix": {c.prefix}, "after": {c.after}, "limit": {"2"}}, "")
 		harness.Check(t, json.Unmarshal(response.Body.Bytes(), &page))
-		sameKeys := slices.EqualFunc(page.Images, c.keys, func(image api.Image, key string) bool {
-			return image == api.Image{Key: key, Width: 192, Height: 128, Bytes: int64(len(files[key]))}
+		sameKeys := slices.EqualFunc(page.Images, c.keys, func(image browse.Image, key string) bool {
+			return image == browse.Image{Key: key, Width: 192, Height: 128, Bytes: int64(len(files[key]))}
 		})
 		if !sameKeys || page.Images == nil || !slices.Equal(page.Folders, c.folders) ||
 			page.Total != c.total || page.Offset != c.offset || page.Previous != c.previous || page.Next != c.next {
 			t.Errorf("prefix %q after %q: %+v", c.prefix, c.after, page)
 		}
+	}
+}
+
+func TestImagesAreFoundByNameAndAttribute(t *testing.T) {
+	files := map[string][]byte{"z/cre\u0300me.jpg": scene.JPEG(1, 300, 200), "z/CRÈME 2.jpg": harness.Picture(0), "z/other.jpg": scene.JPEG(2, 300, 200)}
+	for i := range 120 {
+		files[fmt.Sprintf("%03d/a.jpg", i)] = files["z/CRÈME 2.jpg"]
+	}
+	g := newGallery(t, files)
+	list := func(query string) (page browse.ImagePage, keys []string) {
+		values, err := url.ParseQuery(query)
+		harness.Check(t, err)
+		harness.Check(t, json.Unmarshal(g.get("images", values, "").Body.Bytes(), &page))
+		for _, image := range page.Images {
+			keys = append(keys, image.Key)
+		}
+		return page, keys
+	}
+	for query, want := range map[string][]string{
+		"contains=crème":                     {"z/CRÈME 2.jpg", "z/cre\u0300me.jpg"},
+		"contains=crème&where=width>200":     {"z/cre\u0300me.jpg"},
+		"where=width>200&offset=1":           {"z/other.jpg"},
+		"contains=7/a&offset=7&limit=2":      {"077/a.jpg", "087/a.jpg"},
+		"contains=7/a&after=100&prefix=1":    {"107/a.jpg", "117/a.jpg"},
+		"offset=119&limit=2":                 {"119/a.jpg", "z/CRÈME 2.jpg"},
+		"offset=9223372036854775807&after=1": nil,
+	} {
+		if _, keys := list(query); !slices.Equal(keys, want) {
+			t.Errorf("%s lists %q, want %q", query, keys, want)
+		}
+	}
+
+	first, _ := list("limit=1")
+	rest, _ := list("limit=1&folders_after=" + first.NextFolders)
+	if len(first.Folders) != 100 || len(rest.Folders) != 21 || rest.Folders[0].Prefix != "100/" || rest.NextFolders != "" {
+		t.Errorf("%d folders up to %q, and then %+v", len(first.Folders), first.NextFolders, rest)
 	}
 }
 

@@ -163,6 +163,10 @@ func (s *server) getResult(ctx context.Context, in *struct {
 	JobID
 	File string `query:"file" default:"result.json"`
 }) (*huma.StreamResponse, error) {
+	job, err := s.Client.Job(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
 	body, size, err := s.Client.OpenResult(ctx, in.ID, in.File)
 	if err != nil {
 		return nil, err
@@ -171,10 +175,17 @@ func (s *server) getResult(ctx context.Context, in *struct {
 		defer body.Close()
 		ctx.SetHeader("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(in.File)), "application/octet-stream"))
 		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
-		if in.File != layout.ResultFile {
-			ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": in.File}))
-		}
+		ctx.SetHeader("Content-Disposition", disposition(job, in.File))
 		ctx.SetStatus(http.StatusOK)
 		_, _ = io.Copy(ctx.BodyWriter(), body) // the caller sees a short body
 	}}, nil
+}
+
+// disposition names a download after its job, so that no two share a name.
+func disposition(job tasks.Job, file string) string {
+	kind := "attachment"
+	if file == layout.ResultFile {
+		kind = "inline"
+	}
+	return mime.FormatMediaType(kind, map[string]string{"filename": job.Collection + "-" + job.ID + "-" + file})
 }

@@ -3,7 +3,6 @@ package guard
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -45,14 +44,17 @@ func Protect(next http.Handler, tokens Tokens, admits Policy) http.Handler {
 		case r.URL.Path == "/healthz" || r.URL.Path == "/readyz":
 			next.ServeHTTP(w, r)
 		case tokens.none() && !isLoopback(r.Host):
-			Refuse(w, http.StatusForbidden, "without NEARSET_TOKEN, this server answers only to localhost and loopback addresses")
+			turnAway(w, r, http.StatusForbidden, "without NEARSET_TOKEN, this server answers only to localhost and loopback addresses",
+				"Open it at localhost, or start it with NEARSET_TOKEN.")
 		case role == 0:
 			header.Set("WWW-Authenticate", `Basic realm="nearset: give the token as the password", charset="UTF-8"`)
-			Refuse(w, http.StatusUnauthorized, "send the token as Authorization: Bearer TOKEN")
+			turnAway(w, r, http.StatusUnauthorized, "send the token as Authorization: Bearer TOKEN",
+				"Sign in with any name, and the server's token as the password.")
 		case origins.Check(r) != nil:
 			Refuse(w, http.StatusForbidden, "a page on another origin may not write")
 		case role != Administrator && !admits(role, r):
-			Refuse(w, http.StatusForbidden, "this token does not admit "+r.Method+" "+r.URL.Path)
+			turnAway(w, r, http.StatusForbidden, "this token does not admit "+r.Method+" "+r.URL.Path,
+				"The token that you signed in with does not admit this page.")
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), roleKey{}, role)))
 		}
@@ -64,15 +66,4 @@ func Protect(next http.Handler, tokens Tokens, admits Policy) http.Handler {
 func isLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
-}
-
-// Refuse answers with an RFC 9457 problem document.
-func Refuse(w http.ResponseWriter, status int, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(struct {
-		Title  string `json:"title"`
-		Status int    `json:"status"`
-		Detail string `json:"detail"`
-	}{http.StatusText(status), status, detail})
 }

@@ -16,7 +16,13 @@ import (
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
-const quality = 85
+const (
+	quality     = 85
+	previewSide = 1200
+
+	// A larger copy is for judging a file's own detail, to which it should add no noise.
+	closeUpQuality = 95
+)
 
 // Maker keeps the most recently used thumbnails in memory. It is safe for concurrent use.
 type Maker struct {
@@ -24,7 +30,7 @@ type Maker struct {
 	made      *cache.Cache[[]byte]
 }
 
-// NewMaker returns a maker that reads and decodes within h's budget.
+// NewMaker returns a maker that reads and decodes within the budget of resources.
 func NewMaker(resources *process.Resources) *Maker {
 	return &Maker{resources, cache.New(resources.Budget.Caches().Part(8), func(file []byte) int64 { return int64(len(file)) })}
 }
@@ -52,9 +58,28 @@ func (m *Maker) reduce(ctx context.Context, entry index.Entry, original []byte, 
 	if image.Digest != entry.Digest {
 		return nil, problem.Conflict("%q has changed since it was indexed; reindex the collection", entry.Key)
 	}
-	return source.Isolate(ctx, m.resources.Loader, 0, func(context.Context) ([]byte, error) {
+	return m.encode(ctx, image, side)
+}
+
+// Preview returns an upload as the methods see it.
+func (m *Maker) Preview(ctx context.Context, upload []byte) ([]byte, error) {
+	image, err := m.resources.Loader.Decode(ctx, upload, nil, []picture.Scale{picture.Longer(previewSide)})
+	if err != nil {
+		return nil, err
+	}
+	return m.encode(ctx, image, previewSide)
+}
+
+func (m *Maker) encode(ctx context.Context, image *source.Image, side int) ([]byte, error) {
+	options := &jpeg.Options{Quality: quality}
+	if side > previewSide {
+		options.Quality = closeUpQuality
+	}
+	reduced := image.Pictures[picture.Longer(side)]
+	const bytesPerPixel = 4
+	return source.Isolate(ctx, m.resources.Loader, int64(bytesPerPixel*reduced.Width*reduced.Height), func(context.Context) ([]byte, error) {
 		var file bytes.Buffer
-		err := jpeg.Encode(&file, image.Pictures[picture.Longer(side)].Image(), &jpeg.Options{Quality: quality})
+		err := jpeg.Encode(&file, reduced.Image(), options)
 		return bytes.Clone(file.Bytes()), err // without the buffer's spare room, which the cache would not weigh
 	})
 }

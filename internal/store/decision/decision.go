@@ -23,6 +23,7 @@ const (
 	Different Kind = "different" // no two of the images are the same picture
 	KeepAll   Kind = "keep-all"  // none of the files is to be removed
 	Keeper    Kind = "keeper"    // the first file is kept ahead of the others
+	Agreed    Kind = "agreed"    // the files were looked at, and left as a search proposed
 	Undecided Kind = "undecided" // takes back what was decided about the files; it is never stored
 )
 
@@ -114,6 +115,16 @@ func (s *Set) Different(a, b index.Digest) bool { return s.different[a][b] }
 
 // HasDifferent reports whether an image was decided to be different from any other.
 func (s *Set) HasDifferent(a index.Digest) bool { return len(s.different[a]) > 0 }
+
+// MarkOf returns the decision about one file under its present key, or "".
+func (s *Set) MarkOf(digest index.Digest, file FileID) Kind {
+	for _, mark := range s.marks[digest] {
+		if mark.File == file {
+			return mark.Kind
+		}
+	}
+	return ""
+}
 
 // Marks returns the decisions about the files that have a digest.
 func (s *Set) Marks(digest index.Digest) []Mark { return s.marks[digest] }

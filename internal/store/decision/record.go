@@ -16,11 +16,17 @@ type Image struct {
 	digest index.Digest
 }
 
-// Record stores a decision with a collection, in one write.
+// pair is what a decision about the one file is stored under.
+func (i Image) pair() index.Pair { return index.Pair{i.digest, IDOf(i.Collection, i.Key)} }
+
+// Record stores a decision with a collection.
 func Record(ctx context.Context, indexes *index.Library, collection string, kind Kind, images []Image) error {
 	images, err := withDigests(ctx, indexes, images)
 	if err != nil {
 		return err
+	}
+	if kind == Agreed {
+		return recordAgreement(ctx, indexes.Of(collection), images)
 	}
 	earlier, err := Load(ctx, indexes, collection)
 	if err != nil {
@@ -35,14 +41,17 @@ func Record(ctx context.Context, indexes *index.Library, collection string, kind
 			c.mark(image, KeepAll)
 		}
 	case Keeper:
-		c.clearMarks(earlier, images)
+		c.clearMarks(earlier, images, Keeper)
+		for _, image := range images[1:] {
+			c[image.pair()] = nil
+		}
 		c.mark(images[0], Keeper)
 	case Undecided:
-		c.clearMarks(earlier, images)
+		if err := clearAgreement(ctx, indexes.Of(collection), images); err != nil {
+			return err
+		}
+		c.clearMarks(earlier, images, Keeper, KeepAll)
 		c.clearDifferences(earlier, images)
-	}
-	if len(c) == 0 {
-		return nil
 	}
 	return memoOf(indexes.Of(collection)).Put(ctx, c)
 }
@@ -87,7 +96,7 @@ func ordered(a, b index.Digest) index.Pair {
 }
 
 func (c changes) mark(image Image, kind Kind) {
-	c[index.Pair{image.digest, IDOf(image.Collection, image.Key)}] = record{Kind: kind, Collection: image.Collection}.encode()
+	c[image.pair()] = record{Kind: kind, Collection: image.Collection}.encode()
 }
 
 // setApart keeps files with the same bytes, since their content cannot set them apart.
@@ -113,10 +122,12 @@ func digestsOf(images []Image) map[index.Digest]bool {
 }
 
 // clearMarks covers every file with the images' bytes, since any may have been renamed.
-func (c changes) clearMarks(earlier *Set, images []Image) {
+func (c changes) clearMarks(earlier *Set, images []Image, kinds ...Kind) {
 	for digest := range digestsOf(images) {
 		for _, mark := range earlier.Marks(digest) {
-			c[index.Pair{digest, mark.File}] = nil
+			if slices.Contains(kinds, mark.Kind) {
+				c[index.Pair{digest, mark.File}] = nil
+			}
 		}
 	}
 }

@@ -113,7 +113,9 @@ class Collection:
         """Finds copies of one picture. With `against=`, finds those that another collection already has."""
         return self._run("duplicates", request).result(Groups)._from(self.name, self._thumbnail)
 
-    def decide(self, keys: Iterable[str], decision: Literal["different", "keep-all", "keeper", "undecided"]) -> None:
+    def decide(
+        self, keys: Iterable[str], decision: Literal["different", "keep-all", "keeper", "agreed", "undecided"]
+    ) -> None:
         """Records your word on some images, which later searches for duplicates honour."""
         self._connection.send("POST", f"{self._path}/decisions", {"keys": keys, "as": decision})
 

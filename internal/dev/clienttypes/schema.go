@@ -1,12 +1,15 @@
-// Package pytypes writes the Python package's types from the OpenAPI document.
-package pytypes
+// Package clienttypes writes the types of the Python package and the web UI from the OpenAPI document.
+package clienttypes
 
 import (
 	"encoding/json"
 	"maps"
 	"path"
 	"slices"
+	"strings"
 )
+
+const generatedBy = "Generated from the OpenAPI document by: go test ./cmd/nearset -run Reference -update"
 
 // Document is as much of an OpenAPI document as the types need.
 type Document struct {
@@ -61,6 +64,14 @@ func (m *mapValues) UnmarshalJSON(data []byte) error {
 
 // refName is the name of the schema that s refers to.
 func (s *schema) refName() string { return path.Base(s.Ref) }
+
+func enumeration(s *schema, separator string) string {
+	values := make([]string, len(s.Enum))
+	for i, value := range s.Enum {
+		values[i] = string(value)
+	}
+	return strings.Join(values, separator)
+}
 
 // fieldNames puts the required fields first, in the order in which Go declares them.
 func (s *schema) fieldNames() []string {

@@ -1,4 +1,4 @@
-package pytypes
+package clienttypes
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const preamble = `# Generated from the OpenAPI document by: go test ./cmd/nearset -run Reference -update
+const preamble = "# " + generatedBy + `
 """%s"""
 
 from __future__ import annotations
@@ -115,7 +115,7 @@ func optionType(s *schema) string {
 	case s.Type == "array" && s.Items.Type == "number":
 		return "AnyVector"
 	case len(s.Enum) > 0:
-		return "Literal[" + enumeration(s) + "]"
+		return "Literal[" + enumeration(s, ", ") + "]"
 	default:
 		return ""
 	}
@@ -139,18 +139,10 @@ func annotate(s *schema, special func(*schema) string) string {
 	}
 }
 
-func enumeration(s *schema) string {
-	values := make([]string, len(s.Enum))
-	for i, value := range s.Enum {
-		values[i] = string(value)
-	}
-	return strings.Join(values, ", ")
-}
-
 func docstring(s *schema) string {
 	text := s.Description
 	if len(s.Enum) > 0 {
-		text = strings.TrimSpace(text + " One of " + strings.ReplaceAll(enumeration(s), `"`, "") + ".")
+		text = strings.TrimSpace(text + " One of " + strings.ReplaceAll(enumeration(s, ", "), `"`, "") + ".")
 	}
 	if text == "" {
 		return ""
