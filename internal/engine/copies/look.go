@@ -89,37 +89,58 @@ func LookAt(ctx context.Context, loader *source.Loader, a, b File, placement *pl
 		look, err = LookAt(ctx, loader, b, a, placement)
 		return look.Reversed(), err
 	}
+	return withBoth(ctx, loader, a, b, func(ctx context.Context, first, second []byte) (Look, error) {
+		return Compare(ctx, loader, first, second, placement)
+	})
+}
+
+// Locate fetches two files, and finds where they differ.
+func Locate(ctx context.Context, loader *source.Loader, a, b File) (closelook.Located, error) {
+	return withBoth(ctx, loader, a, b, func(ctx context.Context, first, second []byte) (closelook.Located, error) {
+		return examine(ctx, loader, first, second, closelook.Locate)
+	})
+}
+
+func withBoth[T any](ctx context.Context, loader *source.Loader, a, b File, use func(ctx context.Context, first, second []byte) (T, error)) (result T, err error) {
 	err = a.Fetch(ctx, loader, func(ctx context.Context, first []byte) error {
 		return b.Fetch(ctx, loader, func(ctx context.Context, second []byte) (err error) {
-			if look, err = Compare(ctx, loader, first, second, placement); err != nil {
+			if result, err = use(ctx, first, second); err != nil {
 				return fmt.Errorf("%s and %s: %w", a.Key, b.Key, err)
 			}
 			return nil
 		})
 	})
-	return look, err
+	return result, err
 }
 
-// Compare takes a close look at two files, within the process's budget. placement
-// takes the places of the first to the second, or is nil if that is not known.
+// Compare takes a close look at two files. placement takes the places of the first to
+// the second, or is nil if that is not known.
 func Compare(ctx context.Context, loader *source.Loader, first, second []byte, placement *plane.Projection) (Look, error) {
+	return examine(ctx, loader, first, second, func(a, b *picture.File) (Look, error) {
+		verdict, err := closelook.Compare(a, b, placement)
+		return Look{Verdict: verdict, A: traitsOf(a, b), B: traitsOf(b, a)}, err
+	})
+}
+
+// examine opens two files for a close look, within the process's budget.
+func examine[T any](ctx context.Context, loader *source.Loader, first, second []byte, look func(a, b *picture.File) (T, error)) (none T, _ error) {
 	a, errA := picture.Open(first)
 	b, errB := picture.Open(second)
 	if err := errors.Join(errA, errB); err != nil {
-		return Look{}, &source.Unusable{Reason: err.Error()}
+		return none, &source.Unusable{Reason: err.Error()}
 	}
 	memory := closelook.Memory(a, b)
 	if memory > loader.Budget.WorkBytes() {
-		return Look{}, &source.Unusable{Passing: true, Reason: fmt.Sprintf("comparing them takes %s; give nearset twice that with --memory", humanize.IBytes(uint64(memory)))}
+		return none, &source.Unusable{Passing: true, Reason: fmt.Sprintf("comparing them takes %s; give nearset twice that with --memory", humanize.IBytes(uint64(memory)))}
 	}
-	return source.Isolate(ctx, loader, memory, func(context.Context) (Look, error) {
+	return source.Isolate(ctx, loader, memory, func(context.Context) (T, error) {
 		defer a.Close()
 		defer b.Close()
-		verdict, err := closelook.Compare(a, b, placement)
+		result, err := look(a, b)
 		if err != nil {
-			return Look{}, &source.Unusable{Reason: err.Error()}
+			return none, &source.Unusable{Reason: err.Error()}
 		}
-		return Look{Verdict: verdict, A: traitsOf(a, b), B: traitsOf(b, a)}, nil
+		return result, nil
 	})
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -20,6 +21,18 @@ func (s *server) duplicatesRoutes() {
 		OperationID: "get-duplicates", Method: http.MethodGet, Path: collectionPath + "/duplicates", Tags: tags,
 		Summary: "Name the newest search for copies, and say whether its result still holds",
 	}, s.getDuplicates)
+	route(s, huma.Operation{
+		OperationID: "differences", Method: http.MethodGet, Path: collectionPath + "/differences", Tags: tags,
+		Summary: "Show how one indexed image lies in another, and where they differ",
+	}, func(ctx context.Context, in *struct {
+		OneImage
+		Other           string `query:"other" required:"true" doc:"The other image's key."`
+		OtherCollection string `query:"other_collection" doc:"By default, the same one."`
+	}) (*reply[duplicates.Differences], error) {
+		image := tasks.DecisionImage{Collection: in.Name, Key: in.Key}
+		other := tasks.DecisionImage{Collection: cmp.Or(in.OtherCollection, in.Name), Key: in.Other}
+		return replyWith(duplicates.Differ(ctx, s.Resources, image, other))
+	})
 	route(s, huma.Operation{
 		OperationID: "decide", Method: http.MethodPost, Path: collectionPath + "/decisions", Tags: tags, MaxBodyBytes: maxRequest,
 		Summary: "Record that images are different, are all to be kept, have another keeper, or were reviewed",

@@ -133,6 +133,17 @@ class DeletedJobs(Struct, kw_only=True):
     deleted: int
 
 
+class Differences(Struct, kw_only=True):
+    aligned: bool
+    """False if they are unrelated. The projections then change nothing."""
+    to_other: list[float] = []
+    """A 3×3 matrix, row by row, that takes (x, y, 1) in fractions of the image to the same place in the other."""
+    from_other: list[float] = []
+    """Its inverse."""
+    regions: list[Region] = []
+    """The parts of the image that differ by more than resizing, compression and tone explain, the largest first."""
+
+
 class Duplicate(Struct, kw_only=True):
     collection: str
     key: str
@@ -210,6 +221,8 @@ class DuplicatesStatus(Struct, kw_only=True):
     stale: bool
     changes: list[str] = []
     """Why it is stale, in words."""
+    reviews: list[GroupReview] = []
+    """What has been decided about its groups by now."""
 
 
 class EvaluationFiles(Struct, kw_only=True):
@@ -334,6 +347,25 @@ class Grid(Struct, kw_only=True):
     """Each cell's granule as #rrggbb, or empty where it has none."""
 
 
+class GroupReview(Struct, kw_only=True):
+    group: int
+    agreed: bool = False
+    """All the members were looked at, and left as they were proposed."""
+    apart: list[int] = []
+    """The members that are not the same picture as the first."""
+    keeper: int = 0
+    """The member that was chosen to be the keeper."""
+    kept: list[int] = []
+    """The members that are to be kept as well."""
+
+
+class HeatScale(Struct, kw_only=True):
+    low: float
+    high: float
+    colours: list[str] = []
+    """As #rrggbb, evenly spaced from low to high."""
+
+
 class Image(Struct, kw_only=True):
     key: str
     width: int
@@ -350,13 +382,15 @@ class ImageAttributes(Struct, kw_only=True):
 class ImagePage(Struct, kw_only=True):
     images: list[Image] = []
     total: int
-    """How many images have the prefix."""
+    """How many images pass."""
     offset: int
     """How many of them come before this page."""
     folders: list[Folder] = []
-    """On the first page, up to 100 that lie directly below the prefix."""
+    """On the first page, up to 100 that lie directly below the prefix. A filtered list has none."""
     next: str = ""
     """If there is more, what to give as after."""
+    next_folders: str = ""
+    """If there are more folders, what to give as folders_after."""
     previous: str = ""
     """What to give as after for the page before, unless that is the first."""
 
@@ -447,6 +481,8 @@ class MatrixFiles(Struct, kw_only=True):
     """A JSON array of the columns' keys, if they are another collection's."""
     heat_map: str = ""
     """A PNG of a dense matrix in key order. Brighter is more alike."""
+    heat_scores: str = ""
+    """In npy, the score of the first pair under each point of the heat map. Of n points along a side of m images, point i starts at image ⌊i·m/n⌋."""
     neighbours: str = ""
     """With top, in npy: int32 of shape (rows, top), the column that each score belongs to, or -1 where images lack imported vectors."""
 
@@ -463,6 +499,7 @@ class MatrixResult(Struct, kw_only=True):
     against: str = ""
     approximate: Approximation | None = None
     """Set if each row read only the likeliest part of a large collection."""
+    heat_scale: HeatScale | None = None
     shortlist: Shortlist | None = None
     """Set if only another method's best matches were compared."""
     top: int = 0
@@ -526,6 +563,13 @@ class Point(Struct, kw_only=True):
 
 class QueryResult(Struct, kw_only=True):
     answers: list[Answer] = []
+
+
+class Region(Struct, kw_only=True):
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 class Shortlist(Struct, kw_only=True):
