@@ -34,6 +34,7 @@ archive() {
 	CGO_ENABLED=0 go build -tags "$tags" -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/nearset
 	copy_licences "$stage/$name/licenses" "$tags"
 	cp internal/server/monitor/asynqmon/*.LICENSE.txt "$stage/$name/licenses/github.com/hibiken/asynqmon" # of its page's scripts
+	install -D -m 644 internal/server/web/assets/preact/LICENSE "$stage/$name/licenses/preact/LICENSE"
 	# Only tracked files, so that deploy/.env is never shipped.
 	git ls-files -z --error-unmatch LICENSE README.md docs deploy | tar -c --exclude '*.go' --null -T - | tar -x -C "$stage/$name"
 	if [[ $GOOS == windows ]]; then

@@ -28,7 +28,7 @@ func TestLimitedTokensAdmitOnlyTheirRoutes(t *testing.T) {
 		return !strings.Contains(s.call(method, path, "", "Authorization", "Bearer "+token).Body.String(), "does not admit")
 	}
 	spec := want[struct{ Paths map[string]map[string]any }](t, 200, s.call("GET", "/openapi.json", "", "Authorization", "Bearer read"))
-	searches := []string{"search", "explain", "check"}
+	searches := []string{"search", "explain", "check", "preview"}
 	for template, methods := range spec.Paths {
 		path := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(template, "x")
 		for method := range methods {
@@ -51,6 +51,9 @@ func TestLimitedTokensAdmitOnlyTheirRoutes(t *testing.T) {
 		}
 	}
 	wantProblem(t, 401, "token", s.call("GET", "/v1/jobs", ""))
+	if page := s.call("GET", "/", "", "Accept", "text/html"); page.Code != 401 || !strings.Contains(page.Body.String(), "<p>Sign in") {
+		t.Errorf("a browser that has not signed in gets %d: %s", page.Code, page.Body)
+	}
 }
 
 func TestAnExhaustiveSearchGoesToTheWorkers(t *testing.T) {

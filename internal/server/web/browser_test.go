@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,7 +34,9 @@ const prelude = `
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => $$(selector).map((element) => element.textContent);
-const labelled = (text) => $$("dialog[open] :is(a, button, label, summary)").concat($$("a, button, label, summary")).find((element) => element.textContent === text);
+const labelled = (text) => $$("dialog[open] :is(a, button, label, summary)").concat($$("a, button, label, summary"))
+	.find((element) => [...element.childNodes].filter((node) => node.nodeName !== "KBD").map((node) => node.textContent).join("") === text);
+const onFirstScreen = (element) => scrollY === 0 && element?.getBoundingClientRect().top < innerHeight - 100;
 const says = (text) => document.body.innerText.includes(text);
 const parameter = (name) => new URLSearchParams(location.search).get(name);
 const until = (condition) => new Promise((resolve) => {
@@ -42,7 +46,7 @@ const until = (condition) => new Promise((resolve) => {
 		if (value) resolve(value);
 	};
 	new MutationObserver(attempt).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-	for (const event of ["load", "focusin"]) document.addEventListener(event, () => setTimeout(attempt), true);
+	for (const event of ["load", "focusin", "scroll", "input"]) document.addEventListener(event, () => setTimeout(attempt), true);
 	attempt();
 });`
 
@@ -53,6 +57,8 @@ type browser struct {
 	ctx    context.Context
 	server *httptest.Server
 
+	fault atomic.Pointer[testenv.Fault]
+
 	mu         sync.Mutex
 	complaints []string
 	allowed    []string
@@ -61,9 +67,12 @@ type browser struct {
 func browse(t *testing.T, s *harness.Service, token, source string) *browser {
 	location, err := storage.ParseLocation(source)
 	harness.Check(t, err)
-	b := &browser{t: t, server: httptest.NewServer(api.New(api.Config{
+	handler := api.New(api.Config{
 		Resources: s.Resources, Queue: s.Queue, Client: s.Client, Sources: []storage.Location{location}, Tokens: guard.Tokens{Administrator: token},
-	}))}
+	})
+	b := &browser{t: t}
+	b.mend()
+	b.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*b.fault.Load())(w, r, handler) }))
 	t.Cleanup(b.server.Close)
 
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -102,6 +111,46 @@ func browse(t *testing.T, s *harness.Service, token, source string) *browser {
 		}
 	})
 	return b
+}
+
+// inject gives a fault the requests whose paths end with a route.
+func (b *browser) inject(route string, fault testenv.Fault) {
+	b.fault.Store(new(testenv.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.HasSuffix(r.URL.Path, route) {
+			fault(w, r, server)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})))
+}
+
+func (b *browser) mend() { b.inject("", testenv.Pass) }
+
+// hold makes a route's requests wait until release is called.
+func (b *browser) hold(route string) (release func()) {
+	released := make(chan struct{})
+	b.inject(route, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		select {
+		case <-released:
+			server.ServeHTTP(w, r)
+		case <-b.ctx.Done():
+		case <-r.Context().Done():
+		}
+	})
+	return func() { close(released) }
+}
+
+// run runs a script at once, even while the page is loading.
+func (b *browser) run(script string) {
+	b.t.Helper()
+	perform(b, script, chromedp.Evaluate[bool]("{"+prelude+script+"; true}"))
+}
+
+func (b *browser) back() {
+	b.t.Helper()
+	before := read[string](b, "location.href")
+	b.run("history.back()")
+	b.await("location.href !== %s", before)
 }
 
 func (b *browser) complain(text string) {
@@ -174,6 +223,8 @@ type box struct {
 	Height float64 `json:"height"`
 }
 
+func (b box) middle() (x, y float64) { return b.X + b.Width/2, b.Y + b.Height/2 }
+
 func (b *browser) locate(element string, args ...any) box {
 	b.t.Helper()
 	return read[box](b, `((e) => e && (e.scrollIntoView({ block: "center", inline: "center" }), e.getBoundingClientRect().toJSON()))(`+element+`)`, args...)
@@ -183,7 +234,7 @@ func (b *browser) locate(element string, args ...any) box {
 func (b *browser) clickOn(element string, args ...any) {
 	b.t.Helper()
 	at := b.locate(element, args...)
-	perform(b, "click "+element, chromedp.MouseClickXY(at.X+at.Width/2, at.Y+at.Height/2))
+	perform(b, "click "+element, chromedp.MouseClickXY(at.middle()))
 }
 
 // click clicks on the link or button with a label.
@@ -213,7 +264,7 @@ func (b *browser) choose(selector, value string) {
 // shows waits for the keys below a selector, and checks them.
 func (b *browser) shows(selector string, want []string) {
 	b.t.Helper()
-	if got := read[[]string](b, "texts(%s)", selector+" .key"); !slices.Equal(got, want) {
+	if got := read[[]string](b, "texts(%s)", selector+" :is(.key, .path)"); !slices.Equal(got, want) {
 		b.t.Fatalf("%s shows\n%q, want\n%q", selector, got, want)
 	}
 }
@@ -221,14 +272,14 @@ func (b *browser) shows(selector string, want []string) {
 // loaded waits until there are pictures below a selector, and all have been decoded.
 func (b *browser) loaded(selector string) {
 	b.t.Helper()
-	b.await(`$(%s) && $$(%[1]s).every((e) => { if (e.loading === "lazy") e.loading = "eager"; return e.naturalWidth > 0 })`, selector+" :is(img, .missing)")
+	b.await(`$(%s) && $$(%[1]s).every((e) => e.naturalWidth > 0)`, selector+" :is(img, .missing)")
 }
 
 // fitsPhone checks that pages follow the dark scheme, and need no sideways scrolling
 // on a small phone.
 func (b *browser) fitsPhone(paths ...string) {
 	b.t.Helper()
-	perform(b, "narrow the window", chromedp.EmulateViewport(360, 700))
+	perform(b, "narrow the window", chromedp.EmulateViewport(360, 700, chromedp.EmulateTouch))
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
 	})

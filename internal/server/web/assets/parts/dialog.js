@@ -1,11 +1,23 @@
-import { h } from "../dom.js";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { el } from "../core/dom.js";
 import { icon } from "./icon.js";
 
-// openDialog shows content above the page until Escape, its button or a click outside closes it.
-export function openDialog(title, content, className = "narrow") {
-  const dialog = h(`dialog.${className}`, { "aria-label": title, closedby: "any", onclose: () => dialog.remove() },
-    h("header", h("h2", title), h("button.tool", { "aria-label": "Close", onclick: () => dialog.close() }, icon("close"))),
-    content);
-  document.body.append(dialog);
-  dialog.showModal();
+/**
+ * Shows content above the page, until Escape, its button or a click outside asks to close it.
+ * @param {{ title: string, class?: string, tools?: Child, content: Child, close: () => void }} props
+ */
+export function Dialog({ title, class: className, tools, content, close }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return el(
+    "dialog",
+    { ref: dialog, class: className, "aria-label": title, closedby: "any", onClose: close },
+    el(
+      "header",
+      el("h2", { tabIndex: -1 }, title),
+      tools,
+      el("button.tool", { "aria-label": "Close", onClick: () => dialog.current?.close() }, icon("close")),
+    ),
+    content,
+  );
 }

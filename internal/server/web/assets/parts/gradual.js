@@ -1,16 +1,22 @@
-import { h } from "../dom.js";
-import { number } from "../format.js";
+import { el } from "../core/dom.js";
+import { number } from "../core/format.js";
+import { setShown, shownOf } from "../core/history.js";
 
-// gradually adds items to a list, step at a time, and returns it with a button for more.
-export function gradually(list, items, step, draw) {
-  const more = h("button.button.more", { onclick: add });
-  function add() {
-    const shown = list.children.length;
-    list.append(...items.slice(shown, shown + step).map(draw));
-    const left = items.length - list.children.length;
-    more.hidden = left === 0;
-    more.textContent = `Show more (${number(left)} left)`;
-  }
-  add();
-  return [list, more];
+/**
+ * Returns as much of a long list as has been asked for, and a button for more.
+ * @template T
+ * @param {string} list Its name within the page.
+ * @param {T[]} items
+ * @param {number} step
+ * @returns {[shown: T[], more: Child]}
+ */
+export function gradually(list, items, step) {
+  const shown = shownOf(list) ?? step;
+  const left = items.length - shown;
+  const more = el(
+    "button.button.more",
+    { id: `more-${list}`, onClick: () => setShown(list, shown + step) },
+    `Show more (${number(left)} left)`,
+  );
+  return [items.slice(0, shown), left > 0 && more];
 }

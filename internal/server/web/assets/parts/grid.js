@@ -1,22 +1,29 @@
-import { h } from "../dom.js";
+import { el } from "../core/dom.js";
+import { arrowOf } from "../core/geometry.js";
 
-export const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/**
+ * Is a list of tiles, each with a link, among which the arrow keys move.
+ * @type {(className: string, tiles: Child) => Child}
+ */
+export const grid = (className, tiles) =>
+  el("ul.grid", { class: className, onKeyDown: (event) => move(event, event.currentTarget) }, tiles);
 
-// grid is a list of tiles, each with a link, among which the arrow keys move.
-export function grid(className, tiles) {
-  const list = h(`ul.grid.${className}`, { onkeydown }, tiles);
-  function onkeydown(event) {
-    if (!arrows[event.key] || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    neighbour([...list.children], event.target.closest("li"), arrows[event.key])?.querySelector("a").focus();
-  }
-  return list;
+/** @type {(event: KeyboardEvent, list: HTMLElement) => void} */
+function move(event, list) {
+  const arrow = arrowOf(event);
+  const tiles = [...list.querySelectorAll("li")];
+  const tile = tiles.find((candidate) => candidate.contains(document.activeElement));
+  if (!arrow || !tile) return;
+  event.preventDefault();
+  const next = arrow.x ? tiles[tiles.indexOf(tile) + arrow.x] : nearestInNextRow(tiles, tile, arrow.y);
+  next?.querySelector("a")?.focus();
 }
 
-function neighbour(tiles, tile, [across, down]) {
-  if (across) return tiles[tiles.indexOf(tile) + across];
-  const middle = (t) => t.offsetLeft + t.offsetWidth / 2;
-  const rowsAway = (t) => down * (t.offsetTop - tile.offsetTop);
-  return tiles.filter((t) => rowsAway(t) > 0)
-    .sort((a, b) => rowsAway(a) - rowsAway(b) || Math.abs(middle(a) - middle(tile)) - Math.abs(middle(b) - middle(tile)))[0];
+/** @type {(tiles: HTMLElement[], tile: HTMLElement, direction: number) => HTMLElement | undefined} */
+function nearestInNextRow(tiles, tile, direction) {
+  /** @param {HTMLElement} other */
+  const down = (other) => direction * (other.offsetTop - tile.offsetTop);
+  /** @param {HTMLElement} other */
+  const across = (other) => Math.abs(other.offsetLeft + other.offsetWidth / 2 - tile.offsetLeft - tile.offsetWidth / 2);
+  return tiles.filter((other) => down(other) > 0).sort((a, b) => down(a) - down(b) || across(a) - across(b))[0];
 }

@@ -1,20 +1,46 @@
-import { h } from "../dom.js";
+import { el } from "../core/dom.js";
 import { icon } from "./icon.js";
 
-// prose shows a message of the server's, with its `commands` as code.
-export function prose(message) {
-  return message.split(/`(nearset [^`]*)`/).map((piece, i) => (i % 2 ? h("code", piece) : piece));
-}
+/**
+ * Shows a message as it is, with its `commands` as code.
+ * @param {string} message
+ */
+export const prose = (message) =>
+  message.split(/`(nearset [^`]*)`/).map((piece, i) => (i % 2 ? el("code", piece) : piece));
 
-// notice stands where content would be, and says what to do next.
-export function notice(title, advice, ...actions) {
-  return h("div.notice", icon("image"), h("h2", title), h("p", prose(advice)), h("div.actions", actions));
-}
+/**
+ * Stands where content would be, and says what to do next.
+ * @type {(title: string, advice: string, ...actions: Child[]) => Child}
+ */
+export const notice = (title, advice, ...actions) =>
+  el("div.notice", icon("image"), el("h2", title), el("p", prose(advice)), el("div.actions", ...actions));
 
-export function failure(title, error, ...actions) {
-  return h("div.notice.failure", { role: "alert" },
-    icon("warning"), h("h2", title), h("p.message", prose(error.message)), h("div.actions", actions));
-}
+/** @type {(title: string, message: string, ...actions: Child[]) => Child} */
+export const failure = (title, message, ...actions) =>
+  el(
+    "div.notice.failure",
+    { role: "alert" },
+    icon("warning"),
+    el("h2", title),
+    el("p", prose(message)),
+    el("div.actions", ...actions),
+  );
 
-// warning is one line above content that is still of use.
-export const warning = (message) => h("div.warning", { role: "status" }, icon("warning"), h("p.message", prose(message)));
+/**
+ * Is one line above content that is still of use.
+ * @param {string} message
+ */
+export const warning = (message) =>
+  el("div.warning", { role: "status" }, icon("warning"), el("p.message", prose(message)));
+
+/**
+ * Shows a value once it has been loaded, or why it cannot be.
+ * @template T
+ * @param {import("../core/load.js").Loaded<T>} loaded
+ * @param {(value: T) => Child} show
+ * @returns {Child}
+ */
+export function whenLoaded({ value, error, reload }, show) {
+  if (value !== undefined) return [error && warning(error.message), show(value)];
+  return error && failure("This cannot be shown", error.message, el("button.button", { onClick: reload }, "Try again"));
+}
