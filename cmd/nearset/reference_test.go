@@ -15,8 +15,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/clienttypes"
+	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/server/api"
 )

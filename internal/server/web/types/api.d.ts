@@ -322,8 +322,6 @@ declare namespace API {
     keys: Array<string>;
     vectors: Array<Array<number>>;
     method: string;
-    held?: Array<string>;
-    hold?: boolean;
     replace?: boolean;
     skip_unknown?: boolean;
   }
