@@ -27,6 +27,9 @@
 #define CMGT(m, n, d) THREE(0x4ea03400, m, n, d)
 #define SMIN(m, n, d) THREE(0x4ea06c00, m, n, d)
 
+// Signed 16-bit numbers. CMGTH sets the lanes in which n > m.
+#define CMGTH(m, n, d) THREE(0x4e603400, m, n, d)
+
 // 32-bit floats.
 #define VFMUL4(m, n, d)  THREE(0x6e20dc00, m, n, d)
 #define VFADD4(m, n, d)  THREE(0x4e20d400, m, n, d)

@@ -29,6 +29,17 @@ func HalfPanelSDOT(panel, rows []byte, out []int32, stride int)
 //go:noescape
 func FirstAbove(dots []int32, laneBars *[32]int32, rowBars []int32) int
 
+// CountAbove counts, for each lane of one or more rows of 32 dots, those that are above its bar.
+//
+//go:noescape
+func CountAbove(dots []int32, bars, counts *[32]int32)
+
+// SumCodes scores one block of 64 codes of four-bit parts, as package quantiser lays them out.
+// It marks in above the sums that are above bar. No sum may reach 2¹⁵.
+//
+//go:noescape
+func SumCodes(tables, block []byte, bar int, sums *[64]uint16, above *uint64)
+
 // MatVec multiplies x, whose length is a positive multiple of 8, with the start of each
 // row. It keeps eight running sums, and adds them in pairs.
 //

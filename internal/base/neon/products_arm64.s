@@ -167,6 +167,31 @@ done:
 	MOVD R4, ret+56(FP)
 	RET
 
+// COUNT adds one to the counts of the lanes in which register d is above their bars.
+#define COUNT(d, sum, marks) CMGT(16+d, d, d); VSUB marks.S4, sum.S4, sum.S4
+
+// func CountAbove(dots []int32, bars, counts *[32]int32)
+TEXT ·CountAbove(SB), NOSPLIT, $0-40
+	MOVD   dots_base+0(FP), R0
+	MOVD   dots_len+8(FP), R1
+	MOVD   bars+24(FP), R2
+	MOVD   counts+32(FP), R3
+	VLD1.P 64(R2), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1   (R2), [V20.S4, V21.S4, V22.S4, V23.S4]
+	ZERO4(V24, V25, V26, V27); ZERO4(V28, V29, V30, V31)
+
+row:
+	VLD1.P 64(R0), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1.P 64(R0), [V4.S4, V5.S4, V6.S4, V7.S4]
+	COUNT(0, V24, V0); COUNT(1, V25, V1); COUNT(2, V26, V2); COUNT(3, V27, V3)
+	COUNT(4, V28, V4); COUNT(5, V29, V5); COUNT(6, V30, V6); COUNT(7, V31, V7)
+	SUBS   $32, R1
+	BGT    row
+
+	VST1.P [V24.S4, V25.S4, V26.S4, V27.S4], 64(R3)
+	VST1   [V28.S4, V29.S4, V30.S4, V31.S4], (R3)
+	RET
+
 // func MatVec(matrix, x, out []float32, stride int)
 TEXT ·MatVec(SB), NOSPLIT, $0-80
 	MOVD matrix_base+0(FP), R0

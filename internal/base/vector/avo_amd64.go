@@ -24,4 +24,10 @@ func siftAVX2(dots []int32, laneBars []int32, rowBars []int32, passed []uint16) 
 func siftVBMI2(dots []int32, laneBars []int32, rowBars []int32, passed []uint16, firstRow *[32]uint16) int
 
 //go:noescape
+func countAboveAVX2(dots []int32, bars *[32]int32, counts *[32]int32)
+
+//go:noescape
+func countAboveAVX512(dots []int32, bars *[32]int32, counts *[32]int32)
+
+//go:noescape
 func matVecAVX2(matrix []float32, x []float32, out []float32, stride int)

@@ -1138,6 +1138,125 @@ by1_done:
 	VZEROUPPER
 	RET
 
+// func countAboveAVX2(dots []int32, bars *[32]int32, counts *[32]int32)
+// Requires: AVX, AVX2
+TEXT ·countAboveAVX2(SB), NOSPLIT, $0-40
+	MOVQ         bars+24(FP), AX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	MOVL         $0x00000000, AX
+	VMOVD        AX, X4
+	VPBROADCASTD X4, Y4
+	VMOVUPS      Y4, Y5
+	VMOVUPS      Y4, Y6
+	VMOVUPS      Y4, Y7
+	VMOVUPS      Y4, Y8
+	VMOVUPS      Y4, Y9
+	VMOVUPS      Y4, Y10
+	VMOVUPS      Y4, Y11
+	VMOVUPS      Y4, Y4
+	MOVQ         dots_base+0(FP), AX
+	MOVQ         dots_len+8(FP), CX
+	XORQ         DX, DX
+
+rows:
+	VMOVDQU  (AX)(DX*4), Y12
+	VPCMPGTD Y0, Y12, Y12
+	VPSUBD   Y12, Y5, Y5
+	VMOVDQU  32(AX)(DX*4), Y12
+	VPCMPGTD Y1, Y12, Y12
+	VPSUBD   Y12, Y6, Y6
+	VMOVDQU  64(AX)(DX*4), Y12
+	VPCMPGTD Y2, Y12, Y12
+	VPSUBD   Y12, Y7, Y7
+	VMOVDQU  96(AX)(DX*4), Y12
+	VPCMPGTD Y3, Y12, Y12
+	VPSUBD   Y12, Y8, Y8
+	VMOVDQU  128(AX)(DX*4), Y12
+	VPCMPGTD Y0, Y12, Y12
+	VPSUBD   Y12, Y9, Y9
+	VMOVDQU  160(AX)(DX*4), Y12
+	VPCMPGTD Y1, Y12, Y12
+	VPSUBD   Y12, Y10, Y10
+	VMOVDQU  192(AX)(DX*4), Y12
+	VPCMPGTD Y2, Y12, Y12
+	VPSUBD   Y12, Y11, Y11
+	VMOVDQU  224(AX)(DX*4), Y12
+	VPCMPGTD Y3, Y12, Y12
+	VPSUBD   Y12, Y4, Y4
+	ADDQ     $0x40, DX
+	CMPQ     DX, CX
+	JB       rows
+	VPADDD   Y9, Y5, Y5
+	VPADDD   Y10, Y6, Y6
+	VPADDD   Y11, Y7, Y7
+	VPADDD   Y4, Y8, Y8
+	MOVQ     counts+32(FP), AX
+	VMOVUPS  Y5, (AX)
+	VMOVUPS  Y6, 32(AX)
+	VMOVUPS  Y7, 64(AX)
+	VMOVUPS  Y8, 96(AX)
+	VZEROUPPER
+	RET
+
+// func countAboveAVX512(dots []int32, bars *[32]int32, counts *[32]int32)
+// Requires: AVX, AVX512F
+TEXT ·countAboveAVX512(SB), NOSPLIT, $0-40
+	MOVL         $0x00000001, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         bars+24(FP), AX
+	VMOVUPS      (AX), Z1
+	VMOVUPS      64(AX), Z2
+	MOVL         $0x00000000, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Z3
+	VMOVUPS      Z3, Z4
+	VMOVUPS      Z3, Z5
+	VMOVUPS      Z3, Z6
+	VMOVUPS      Z3, Z7
+	VMOVUPS      Z3, Z8
+	VMOVUPS      Z3, Z9
+	VMOVUPS      Z3, Z10
+	VMOVUPS      Z3, Z3
+	MOVQ         dots_base+0(FP), AX
+	MOVQ         dots_len+8(FP), CX
+	XORQ         DX, DX
+
+rows:
+	VPCMPD  $0x01, (AX)(DX*4), Z1, K1
+	VPADDD  Z0, Z4, K1, Z4
+	VPCMPD  $0x01, 64(AX)(DX*4), Z2, K1
+	VPADDD  Z0, Z5, K1, Z5
+	VPCMPD  $0x01, 128(AX)(DX*4), Z1, K1
+	VPADDD  Z0, Z6, K1, Z6
+	VPCMPD  $0x01, 192(AX)(DX*4), Z2, K1
+	VPADDD  Z0, Z7, K1, Z7
+	VPCMPD  $0x01, 256(AX)(DX*4), Z1, K1
+	VPADDD  Z0, Z8, K1, Z8
+	VPCMPD  $0x01, 320(AX)(DX*4), Z2, K1
+	VPADDD  Z0, Z9, K1, Z9
+	VPCMPD  $0x01, 384(AX)(DX*4), Z1, K1
+	VPADDD  Z0, Z10, K1, Z10
+	VPCMPD  $0x01, 448(AX)(DX*4), Z2, K1
+	VPADDD  Z0, Z3, K1, Z3
+	ADDQ    $0x80, DX
+	CMPQ    DX, CX
+	JB      rows
+	VPADDD  Z6, Z4, Z4
+	VPADDD  Z7, Z5, Z5
+	VPADDD  Z8, Z4, Z4
+	VPADDD  Z9, Z5, Z5
+	VPADDD  Z10, Z4, Z4
+	VPADDD  Z3, Z5, Z5
+	MOVQ    counts+32(FP), AX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VZEROUPPER
+	RET
+
 // func matVecAVX2(matrix []float32, x []float32, out []float32, stride int)
 // Requires: AVX, AVX2
 TEXT ·matVecAVX2(SB), NOSPLIT, $0-80

@@ -65,7 +65,7 @@ func (b *Batch) offerToQueries(firstQuery int, firstRow int32, rows int) {
 	count := sift(b.dots, b.best.bars[firstQuery:], noRowBars[:rows], b.passed)
 	for _, at := range b.passed[:count] {
 		query := firstQuery + int(at%lanes)
-		if b.best.lists[query].offer(rankOf(firstRow+int32(at/lanes), b.dots[at])) {
+		if b.best.lists[query].offer(RankOf(firstRow+int32(at/lanes), b.dots[at])) {
 			b.best.makeRoom(query)
 		}
 	}

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -36,16 +35,12 @@ func BenchmarkBestOfAMillion(b *testing.B) {
 }
 
 func BenchmarkNearestWithin(b *testing.B) {
-	rows := embeddings(10_000, 256, 127)
-	for _, k := range []int{20, 100} {
-		b.Run(fmt.Sprint("k=", k), func(b *testing.B) {
-			eachInstructionSet(b, func(b *testing.B) {
-				for b.Loop() {
-					NearestWithin(rows, 256, k)
-				}
-			})
-		})
-	}
+	rows := embeddings(201, 128, 127)
+	eachInstructionSet(b, func(b *testing.B) {
+		for b.Loop() {
+			NearestWithin(rows, 128, 19)
+		}
+	})
 }
 
 func BenchmarkCross(b *testing.B) {

@@ -13,13 +13,13 @@ func NewBest(query []byte, k int) *Best { return &Best{query: query, best: newSh
 
 // Scan considers a block of rows, numbered from firstRow. Blocks may come in any order.
 func (b *Best) Scan(rows []byte, firstRow int32) {
-	var room [64]int32
+	const rowsAtOnce = 128
+	var room, places [rowsAtOnce]int32
 	for some := range slices.Chunk(rows, len(room)*len(b.query)) {
 		products := room[:countRows(some, len(b.query))]
 		dots(b.query, some, products)
-		bar := b.best.bars[0]
-		for i, dot := range products {
-			if dot > bar && b.best.lists[0].offer(rankOf(firstRow+int32(i), dot)) {
+		for _, i := range Above(places[:0], products, b.best.bars[0]) {
+			if b.best.lists[0].offer(RankOf(firstRow+i, products[i])) {
 				b.best.makeRoom(0)
 			}
 		}

@@ -64,6 +64,17 @@ func siftPlain(dots, laneBars, rowBars []int32, passed []uint16) int {
 	return count
 }
 
+// countedRows is what the rows of countAbove must be a positive multiple of.
+const countedRows = 4
+
+// countAbovePlain counts, for each lane of a tile's dots, those that are above its bar.
+func countAbovePlain(dots []int32, bars, counts *[lanes]int32) {
+	*counts = [lanes]int32{}
+	for i, dot := range dots {
+		counts[i%lanes] += int32(oneIf(dot > bars[i%lanes]))
+	}
+}
+
 // matVecPlain multiplies x, whose length is a multiple of 8, with the start of
 // each row. It keeps eight running sums, as a register does, and the conversions
 // forbid the fused multiply-add, which rounds differently.

@@ -65,6 +65,17 @@ func sift(dots, laneBars, rowBars []int32, passed []uint16) int {
 	}
 }
 
+func countAbove(dots []int32, bars, counts *[lanes]int32) {
+	switch instructions {
+	case vnni:
+		countAboveAVX512(dots, bars, counts)
+	case avx2:
+		countAboveAVX2(dots, bars, counts)
+	default:
+		countAbovePlain(dots, bars, counts)
+	}
+}
+
 func matVec(matrix, x, out []float32, stride int) {
 	if instructions >= avx2 && len(x) > 0 {
 		matVecAVX2(matrix, x, out, stride)

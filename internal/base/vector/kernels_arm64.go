@@ -59,6 +59,14 @@ func sift(dots, laneBars, rowBars []int32, passed []uint16) (count int) {
 	return count
 }
 
+func countAbove(dots []int32, bars, counts *[lanes]int32) {
+	if instructions == plain {
+		countAbovePlain(dots, bars, counts)
+	} else {
+		neon.CountAbove(dots, bars, counts)
+	}
+}
+
 func matVec(matrix, x, out []float32, stride int) {
 	if instructions != plain && len(x) > 0 {
 		neon.MatVec(matrix, x, out, stride)

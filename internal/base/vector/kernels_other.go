@@ -12,4 +12,6 @@ func sift(dots, laneBars, rowBars []int32, passed []uint16) int {
 	return siftPlain(dots, laneBars, rowBars, passed)
 }
 
+func countAbove(dots []int32, bars, counts *[lanes]int32) { countAbovePlain(dots, bars, counts) }
+
 func matVec(matrix, x, out []float32, stride int) { matVecPlain(matrix, x, out, stride) }

@@ -21,6 +21,7 @@ type Selective struct {
 	panel   panel
 	dots    []int32
 	passed  []uint16
+	places  []int32
 }
 
 // NewSelective starts a search for the k rows nearest to each of queries.
@@ -42,7 +43,7 @@ func (s *Selective) Scan(queries []int32, rows []byte, rowOf func(i int) int32) 
 		if s.numbers[i] == unasked {
 			s.numbers[i] = rowOf(i)
 		}
-		if s.numbers[i] != NoRow && s.best.lists[query].offer(rankOf(s.numbers[i], dot)) {
+		if s.numbers[i] != NoRow && s.best.lists[query].offer(RankOf(s.numbers[i], dot)) {
 			s.best.makeRoom(int(query))
 		}
 	}
@@ -55,9 +56,10 @@ func (s *Selective) Scan(queries []int32, rows []byte, rowOf func(i int) int32) 
 	s.dots = resized(s.dots, len(s.numbers))
 	for _, query := range queries {
 		dots(s.queries.part(int(query), int(query)+1).rows, rows, s.dots)
-		for i, dot := range s.dots {
-			if dot > s.best.bars[query] {
-				offer(query, i, dot)
+		s.places = Above(s.places[:0], s.dots, s.best.bars[query])
+		for _, i := range s.places {
+			if s.dots[i] > s.best.bars[query] { // which may have risen
+				offer(query, int(i), s.dots[i])
 			}
 		}
 	}
@@ -108,7 +110,7 @@ func (s *Selective) Nth(query int32, n int) int32 {
 	if len(ranks) < n {
 		return noBar
 	}
-	return keepBest(ranks, n, 0)[n-1].hit().Dot
+	return KeepBest(ranks, n)[n-1].Hit().Dot
 }
 
 // Hits returns each query's best rows so far, ordered as by Best.

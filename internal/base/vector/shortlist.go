@@ -5,19 +5,6 @@ import (
 	"slices"
 )
 
-// Hit is a row and its dot product with a query.
-type Hit struct {
-	Row int32
-	Dot int32
-}
-
-// rank is a Hit as one number, larger for a larger dot product and then for a lower row.
-type rank int64
-
-func rankOf(row, dot int32) rank { return rank(dot)<<32 | rank(^uint32(row)) }
-
-func (r rank) hit() Hit { return Hit{Row: ^int32(r), Dot: int32(r >> 32)} }
-
 // shortlists keeps the k best hits for each of several queries. A list collects
 // hits unordered and drops the worst when it is full, which is several times
 // cheaper than a heap.
@@ -31,8 +18,8 @@ type shortlists struct {
 }
 
 type shortlist struct {
-	ranks []rank // never full
-	floor rank   // only better hits are taken
+	ranks []Rank // never full
+	floor Rank   // only better hits are taken
 }
 
 const (
@@ -48,7 +35,7 @@ func newShortlists(count, k int) shortlists {
 	}
 	// k may be far more than there are rows, so long lists grow on demand.
 	room := min(s.fullSize(), 512)
-	backing := make([]rank, count*room)
+	backing := make([]Rank, count*room)
 	for i := range s.lists {
 		s.lists[i] = shortlist{ranks: backing[i*room:][:0:room], floor: math.MinInt64}
 		s.bars[i] = noBar
@@ -60,7 +47,7 @@ func (s *shortlists) fullSize() int { return 2*s.k + 8 }
 
 // offer puts a hit on a list if it may be among the best, and reports whether the
 // caller must now call makeRoom. Whether it is cannot be predicted, so it does not branch.
-func (l *shortlist) offer(r rank) (full bool) {
+func (l *shortlist) offer(r Rank) (full bool) {
 	count := len(l.ranks)
 	l.ranks[:count+1][count] = r
 	l.ranks = l.ranks[:count+oneIf(r > l.floor)]
@@ -73,12 +60,9 @@ func (s *shortlists) makeRoom(query int) {
 		list.ranks = slices.Grow(list.ranks, min(len(list.ranks), s.fullSize()-len(list.ranks)))
 		return
 	}
-	list.ranks = keepBest(list.ranks, max(s.k, 1), s.k/4)
-	s.raise(query, list.ranks[len(list.ranks)-1])
-}
-
-func (s *shortlists) raise(query int, floor rank) {
-	s.lists[query].floor, s.bars[query] = floor, floor.hit().Dot-1
+	list.ranks = keepAbout(list.ranks, max(s.k, 1), s.k/4)
+	list.floor = list.ranks[len(list.ranks)-1]
+	s.bars[query] = list.floor.Hit().Dot - 1
 }
 
 // hits returns every list's best hits in order.
@@ -86,60 +70,10 @@ func (s *shortlists) hits() [][]Hit {
 	all := make([][]Hit, len(s.lists))
 	for i, list := range s.lists {
 		all[i] = make([]Hit, min(s.k, len(list.ranks)))
-		sortBest(list.ranks, len(all[i]))
+		SortBest(list.ranks, len(all[i]))
 		for j := range all[i] {
-			all[i][j] = list.ranks[j].hit()
+			all[i][j] = list.ranks[j].Hit()
 		}
 	}
 	return all
-}
-
-// keepBest returns the best of ranks, from k to k+slack of them, with the worst last.
-func keepBest(ranks []rank, k, slack int) []rank {
-	for low, high := 0, len(ranks); ; {
-		kept := low + partition(ranks[low:high]) + 1
-		switch {
-		case kept < k:
-			low = kept
-		case kept > k+slack:
-			high = kept - 1
-		default:
-			return ranks[:kept]
-		}
-	}
-}
-
-// sortBest moves the k best of ranks to the front, best first.
-func sortBest(ranks []rank, k int) {
-	for k > 0 && len(ranks) > 1 {
-		pivot := partition(ranks)
-		sortBest(ranks[:pivot], k)
-		ranks, k = ranks[pivot+1:], k-pivot-1
-	}
-}
-
-// partition moves the ranks that are better than a pivot before it and the others
-// behind, without branching on them, and returns the pivot's position.
-func partition(ranks []rank) int {
-	last := len(ranks) - 1
-	a, b, c := last/4, last/2, last-last/4
-	median := max(min(ranks[a], ranks[b]), min(max(ranks[a], ranks[b]), ranks[c]))
-	at := a + (b-a)*oneIf(ranks[b] == median)
-	at += (c - at) * oneIf(ranks[c] == median)
-	ranks[at] = ranks[last]
-	better := 0
-	for i, r := range ranks[:last] {
-		ranks[i], ranks[better] = ranks[better], r
-		better += oneIf(r > median)
-	}
-	ranks[last] = ranks[better]
-	ranks[better] = median
-	return better
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -140,10 +140,18 @@ func TestSearchesDoNotDependOnBlocksOrTheirOrder(t *testing.T) {
 	})
 }
 
+func sortedRows(hits []Hit) (rows []int32) {
+	for _, hit := range hits {
+		rows = append(rows, hit.Row)
+	}
+	slices.Sort(rows)
+	return rows
+}
+
 func TestNearestWithinLeavesOutOnlyTheRowItself(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	const dims = 32
-	for trial, count := range []int{0, 1, 2, 31, 32, 33, 97, 300, chunkRows + 1, 2*chunkRows + 70} {
+	for trial, count := range []int{0, 1, 2, 31, 32, 33, 97, 201, 202, 300, 450} {
 		rows := randomRows(random, count, dims, trial)
 		rankings := make([][]Hit, count)
 		for i := range rankings {
@@ -152,27 +160,11 @@ func TestNearestWithinLeavesOutOnlyTheRowItself(t *testing.T) {
 		eachInstructionSet(t, func(t *testing.T) {
 			for _, k := range []int{1, 20, 400} {
 				got := NearestWithin(rows, dims, k)
-				if !slices.EqualFunc(got, rankings, func(got, all []Hit) bool { return slices.Equal(got, all[:min(k, len(all))]) }) {
+				if !slices.EqualFunc(got, rankings, func(got []int32, all []Hit) bool { return slices.Equal(got, sortedRows(all[:min(k, len(all))])) }) {
 					t.Errorf("the %d best within %d rows are wrong", k, count)
 				}
 			}
 		})
-	}
-}
-
-func TestNearestWithinRecoversFromAGuessThatIsTooHigh(t *testing.T) {
-	const dims, k, count = 32, pilotShare, 4 * pilotShare * pilotShare
-	rows := randomRows(rand.New(rand.NewPCG(6, 6)), count, dims, 0)
-	guessed := NewBatch(rows, dims, k)
-	guessed.guessBars(rows)
-	guessed.scanPairs(rows)
-	if !slices.ContainsFunc(guessed.Hits(), func(hits []Hit) bool { return len(hits) < k }) {
-		t.Fatal("every guess held, so these rows test nothing")
-	}
-	for row, got := range NearestWithin(rows, dims, k) {
-		if want := naiveNearest(rows[row*dims:][:dims], rows, k, row); !slices.Equal(got, want) {
-			t.Fatalf("row %d: got %v, want %v", row, got, want)
-		}
 	}
 }
 

@@ -2,95 +2,113 @@ package vector
 
 import (
 	"math"
+	"math/bits"
 	"slices"
+	"sync"
 )
 
-// pilotShare is one in how many rows a pilot search looks at.
-const pilotShare = 24
+var spareWithinRoom = sync.Pool{New: func() any { return new(withinRoom) }}
 
-// NearestWithin returns the k other rows nearest to each of rows. It multiplies
-// each pair once, and so takes about half as long as Nearest.
-func NearestWithin(rows []byte, dims, k int) [][]Hit {
+type withinRoom struct {
+	panel  panel
+	strip  strip
+	dots   []int32 // of every row with the panel
+	passed [tileRows*lanes + siftSlack]uint16
+}
+
+// NearestWithin returns the k other rows nearest to each of rows, or all the others if there
+// are no more. Each list is in the rows' own order. Ties go to the lower row.
+//
+// It is for up to a few thousand rows. It keeps no lists of the best so far, but finds for a
+// whole panel at once the dot products that k rows reach.
+func NearestWithin(rows []byte, dims, k int) [][]int32 {
 	count := countRows(rows, dims)
 	k = min(max(k, 0), max(count-1, 0))
-	b := NewBatch(rows, dims, k)
-	if k >= pilotShare && count >= 4*pilotShare*k {
-		b.guessBars(rows)
+	nearest, backing := make([][]int32, count), make([]int32, count*k)
+	var largestDot int32
+	for i := range nearest {
+		nearest[i] = backing[i*k:][:0:k]
+		largestDot = max(largestDot, Dot(rows[i*dims:][:dims], rows[i*dims:]))
 	}
-	b.scanPairs(rows)
-	hits := b.Hits()
-
-	// A list is short, and only then wrong, where the guess was too high.
-	var missed []int
-	var queries []byte
-	for row := range hits {
-		if len(hits[row]) < k {
-			missed, queries = append(missed, row), append(queries, rows[row*dims:][:dims]...)
+	if k == 0 {
+		return nearest
+	}
+	room := spareWithinRoom.Get().(*withinRoom)
+	defer spareWithinRoom.Put(room)
+	room.strip.load(rows, dims)
+	room.dots = resized(room.dots, (count+countedRows-1)/countedRows*countedRows*lanes)
+	for i := count * lanes; i < len(room.dots); i++ {
+		room.dots[i] = noBar
+	}
+	for first := 0; first < count; first += lanes {
+		size := min(lanes, count-first)
+		room.panel.pack(rows[first*dims:][:size*dims], dims)
+		tile(room.panel, room.strip, room.dots, lanes)
+		for lane := range size {
+			room.dots[(first+lane)*lanes+lane] = noBar // a row is not its own neighbour
 		}
+		room.collect(barsForBest(room.dots, size, int32(k), largestDot), nearest[first:first+size])
 	}
-	for i, again := range Nearest(queries, rows, dims, k+1) {
-		hits[missed[i]] = slices.DeleteFunc(again, func(h Hit) bool { return int(h.Row) == missed[i] })[:k]
-	}
-	return hits
+	return nearest
 }
 
-// guessBars starts each list at a bar that k rows are very likely to pass, judging
-// by a sample. Long lists would otherwise cost more to keep than the products to make.
-func (b *Batch) guessBars(rows []byte) {
-	var sample []byte
-	for block := 0; block+pilotShare <= len(rows)/b.dims; block += pilotShare {
-		// The offset varies, so that rows that repeat with some period are sampled fairly.
-		row := block + int(uint32(block)*0x9e3779b1>>16)%pilotShare
-		sample = append(sample, rows[row*b.dims:][:b.dims]...)
+// barsForBest returns, for the first lanes of a tile, a bar that just their k largest dots are
+// above, with any that tie with the last of them. It settles one bit at a time, from the top.
+func barsForBest(dots []int32, usedLanes int, k, largestDot int32) (bars [lanes]int32) {
+	var trial, above, kept [lanes]int32
+	step := int32(1) << bits.Len32(uint32(largestDot))
+	for lane := range bars {
+		bars[lane] = impassable
 	}
-	// The number of a row's k best that are in the sample is about Poisson.
-	expected := float64(b.best.k) / pilotShare
-	pilot := *b
-	pilot.best = newShortlists(len(b.best.lists), int(expected+2.5*math.Sqrt(expected))+2)
-	pilot.Scan(sample, 0)
-	for query, list := range pilot.best.lists {
-		kept := keepBest(list.ranks, pilot.best.k, 0)
-		b.best.raise(query, rankOf(math.MaxInt32, kept[len(kept)-1].hit().Dot))
+	for lane := range usedLanes {
+		bars[lane] = -step
+		kept[lane] = math.MaxInt32
 	}
+	for ; step > 0; step /= 2 {
+		for lane := range usedLanes {
+			trial[lane] = bars[lane] + step
+		}
+		countAbove(dots, &trial, &above)
+		var excess int32
+		for lane := range usedLanes {
+			enough := int32(oneIf(above[lane] >= k))
+			bars[lane] += enough * step
+			kept[lane] += enough * (above[lane] - kept[lane])
+			excess |= kept[lane] - k
+		}
+		if excess == 0 {
+			break
+		}
+	}
+	return bars
 }
 
-// scanPairs offers every pair of the batch's own rows to both its members.
-func (b *Batch) scanPairs(rows []byte) {
-	for start := 0; start < len(b.best.lists); start += chunkRows {
-		end := min(start+chunkRows, len(b.best.lists))
-		b.chunk.load(rows[start*b.dims:end*b.dims], b.dims)
-		multiply := func(first, from, to int) {
-			tile(b.queries[first/lanes], b.chunk.part(from-start, to-start), b.dots, lanes)
-		}
-		for first := start; first < end; first += lanes {
-			size := min(lanes, end-first)
-			multiply(first, first, first+size)
-			for self := range size {
-				b.dots[self*lanes+self] = noBar
+// collect fills each lane's list, up to its capacity, with the rows that are above its bar.
+func (r *withinRoom) collect(bars [lanes]int32, nearest [][]int32) {
+	for from := 0; from < r.strip.len(); from += tileRows {
+		dots := r.dots[from*lanes:]
+		count := sift(dots, bars[:], noRowBars[:min(tileRows, r.strip.len()-from)], r.passed[:])
+		for _, at := range r.passed[:count] {
+			list := &nearest[at%lanes]
+			if len(*list) == cap(*list) && !r.dropLastTie(list, int(at%lanes), dots[at]) {
+				continue
 			}
-			b.offerToQueries(first, int32(first), size)
-		}
-		// Rows that lie close tend to be alike, so taking them first raises the bars early.
-		for first := (end - 1) / lanes * lanes; first >= 0; first -= lanes {
-			for from := max(start, first+lanes); from < end; from += tileRows {
-				to := min(from+tileRows, end)
-				multiply(first, from, to)
-				b.offerBothWays(first, from, to)
-			}
+			*list = (*list)[:len(*list)+1]
+			(*list)[len(*list)-1] = int32(from) + int32(at/lanes)
 		}
 	}
 }
 
-// offerBothWays is offerToQueries for rows that are queries too, and get the same hits back.
-func (b *Batch) offerBothWays(firstQuery, from, to int) {
-	count := sift(b.dots, b.best.bars[firstQuery:], b.best.bars[from:to], b.passed)
-	for _, at := range b.passed[:count] {
-		query, row, dot := firstQuery+int(at%lanes), from+int(at/lanes), b.dots[at]
-		if b.best.lists[query].offer(rankOf(int32(row), dot)) {
-			b.best.makeRoom(query)
-		}
-		if b.best.lists[row].offer(rankOf(int32(query), dot)) {
-			b.best.makeRoom(row)
+// dropLastTie takes the last of the least rows off a lane's full list, if dot is larger than theirs.
+func (r *withinRoom) dropLastTie(list *[]int32, lane int, dot int32) bool {
+	place, least := -1, dot-1
+	for i, row := range *list {
+		if other := r.dots[int(row)*lanes+lane]; other <= least {
+			place, least = i, other
 		}
 	}
+	if place >= 0 {
+		*list = slices.Delete(*list, place, place+1)
+	}
+	return place >= 0
 }

@@ -93,9 +93,9 @@ func coordinates(features []byte, basis blas32.General) blas32.General {
 func neighbourGaps(points blas32.General, features []byte) blas32.General {
 	var gaps []float32
 	for i, nearest := range vector.NearestWithin(features, featureCount, pairsEach) {
-		for _, hit := range nearest {
+		for _, other := range nearest {
 			gaps = append(gaps, rowOf(points, i)...)
-			addScaled(gaps[len(gaps)-points.Cols:], -1, rowOf(points, int(hit.Row)))
+			addScaled(gaps[len(gaps)-points.Cols:], -1, rowOf(points, int(other)))
 		}
 	}
 	return general(gaps, points.Cols)

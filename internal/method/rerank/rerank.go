@@ -3,7 +3,10 @@
 // approximations of their neighbourhoods coincide.
 package rerank
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Space is the vectors of one method, and their neighbourhoods. The vectors are signed
 // bytes as package vector has them, and a larger dot product means nearer. A method
@@ -48,11 +51,15 @@ func (s *Space) Whole(stored []byte) []byte {
 func (s *Space) Similarities(query []byte, pool [][]byte) []float32 {
 	neighbourhoods := s.neighbourhoods(query, pool)
 	// The margin keeps 0.28·25 from being rounded up to 8.
-	inside := math.Ceil(s.Precision*float64(neighbourhoods[0].size()) - 1e-9)
-	lower, upper := approximate(neighbourhoods, int(inside))
+	inside := math.Ceil(s.Precision*float64(1+len(neighbourhoods[0])) - 1e-9)
+	approximations := newApproximator(neighbourhoods, int(inside))
+	queryLower, queryUpper := newSet(len(neighbourhoods)), newSet(len(neighbourhoods))
+	approximations.of(0, queryLower, queryUpper)
+	lower, upper := newSet(len(neighbourhoods)), newSet(len(neighbourhoods))
 	similarities := make([]float32, len(pool))
 	for i := range similarities {
-		similarities[i] = float32(s.Alpha*lower[0].jaccard(lower[i+1]) + (1-s.Alpha)*upper[0].jaccard(upper[i+1]))
+		approximations.of(i+1, lower, upper)
+		similarities[i] = float32(s.Alpha*queryLower.jaccard(lower) + (1-s.Alpha)*queryUpper.jaccard(upper))
 	}
 	return similarities
 }
@@ -61,9 +68,9 @@ func (s *Space) Similarities(query []byte, pool [][]byte) []float32 {
 func (s *Space) SharedNeighbours(query []byte, pool [][]byte, member int) []int {
 	neighbourhoods := s.neighbourhoods(query, pool)
 	var shared []int
-	for i := range pool {
-		if i != member && neighbourhoods[0].has(i+1) && neighbourhoods[member+1].has(i+1) {
-			shared = append(shared, i)
+	for _, y := range neighbourhoods[0] {
+		if slices.Contains(neighbourhoods[member+1], y) {
+			shared = append(shared, int(y)-1)
 		}
 	}
 	return shared

@@ -21,6 +21,8 @@ func main() {
 	tileVNNI()
 	siftAVX2()
 	siftVBMI2()
+	countAboveAVX2()
+	countAboveAVX512()
 	matVecAVX2()
 	Generate()
 }
