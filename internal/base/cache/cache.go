@@ -16,6 +16,9 @@ type Cache[V any] struct {
 	weigh  func(V) int64
 	loads  singleflight.Group
 	values *simplelru.LRU[string, *entry[V]]
+
+	// spare, if there is one, is asked before a value is evicted, and may count it as just used.
+	spare func(V) bool
 }
 
 type entry[V any] struct {
@@ -80,6 +83,9 @@ func (c *Cache[V]) Load(ctx context.Context, key string, load func() (V, error))
 		mine := false
 		shared, err, _ := c.loads.Do(key, func() (any, error) {
 			mine = true
+			if value, ok := c.Get(key); ok { // another call has just ended
+				return value, nil
+			}
 			value, err := load()
 			if err == nil {
 				c.Put(key, value)
@@ -107,4 +113,11 @@ func (c *Cache[V]) oldestUse() (clock uint64, found bool) {
 	return e.lastUse, true
 }
 
-func (c *Cache[V]) evictOldest() { c.values.RemoveOldest() }
+func (c *Cache[V]) evictOldest() {
+	if key, e, _ := c.values.GetOldest(); c.spare != nil && c.spare(e.value) {
+		c.values.Get(key)
+		c.touch(e)
+		return
+	}
+	c.values.RemoveOldest()
+}

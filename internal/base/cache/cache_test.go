@@ -39,3 +39,22 @@ func TestAPartDoesNotPushOutTheRest(t *testing.T) {
 		t.Fatalf("the part kept its values, and %d bytes are held", pool.Used())
 	}
 }
+
+func TestSlotsThatAreNotUsedAreEmptiedFirst(t *testing.T) {
+	const weight = 10_000
+	pool := NewPool(3*weight + weight/2)
+	in, slots := NewSlots(pool), make([]Slot[int], 10)
+	for i := range slots {
+		if value, err := slots[i].Fill(t.Context(), in, func() (*int, int64, error) { return &i, weight, nil }); err != nil || *value != i {
+			t.Fatalf("slot %d: %v", i, err)
+		}
+		if slots[0].Get() == nil || pool.Used() > pool.Capacity() {
+			t.Fatalf("after slot %d, the pool holds %d bytes, and the first has %v", i, pool.Used(), slots[0].Get())
+		}
+	}
+	for i := 1; i < len(slots); i++ {
+		if held := slots[i].Get() != nil; held != (i >= len(slots)-2) {
+			t.Errorf("slot %d holds a value: %t", i, held)
+		}
+	}
+}

@@ -24,6 +24,10 @@ const (
 type Centres struct {
 	Rows []byte
 	Dims int
+
+	// Length is that of every centre, if it is not 0. They are then directions, and a row
+	// is nearest to the one with which it has the largest dot product.
+	Length float64
 }
 
 // Seed draws k of rows, of which there must be one at least, to start from. It
@@ -70,15 +74,31 @@ func (c Centres) moveToMeans(rows []byte, nearest []int) {
 			sum[i] += int64(int8(value))
 		}
 	}
-	for i, sum := range sums {
-		if size := sizes[i/c.Dims]; size > 0 {
-			c.Rows[i] = byte(int8(math.Round(float64(sum) / float64(size))))
+	for centre, size := range sizes {
+		sum := sums[centre*c.Dims:][:c.Dims]
+		divisor := float64(size)
+		if c.Length > 0 {
+			divisor = lengthOf(sum) / c.Length
+		}
+		if divisor == 0 {
+			continue
+		}
+		for i, value := range sum {
+			c.Row(centre)[i] = byte(int8(max(-127, min(127, math.Round(float64(value)/divisor)))))
 		}
 	}
 }
 
-// Assign returns the nearest centre of each of rows, by Euclidean distance. A tie
-// goes to the earlier centre.
+func lengthOf(sum []int64) float64 {
+	energy := 0.0
+	for _, value := range sum {
+		energy += float64(float64(value) * float64(value))
+	}
+	return math.Sqrt(energy)
+}
+
+// Assign returns the nearest centre of each of rows: by Euclidean distance, unless they
+// are directions. A tie goes to the earlier centre.
 func (c Centres) Assign(ctx context.Context, rows []byte, threads int) ([]int, error) {
 	energies := make([]int32, c.Len())
 	for i := range energies {
@@ -94,7 +114,11 @@ func (c Centres) Assign(ctx context.Context, rows []byte, threads int) ([]int, e
 					return err
 				}
 				to := min(from+blockSize, len(nearest))
-				c.assignBlock(rows[from*c.Dims:to*c.Dims], energies, dots, nearest[from:to])
+				if block := rows[from*c.Dims : to*c.Dims]; c.Length > 0 {
+					c.assignByDirection(block, nearest[from:to])
+				} else {
+					c.assignByDistance(block, energies, dots, nearest[from:to])
+				}
 			}
 			return nil
 		})
@@ -102,8 +126,14 @@ func (c Centres) Assign(ctx context.Context, rows []byte, threads int) ([]int, e
 	return nearest, group.Wait()
 }
 
-// assignBlock maximises 2·row·centre − |centre|², which is |row|² less the squared distance.
-func (c Centres) assignBlock(rows []byte, energies, dots []int32, nearest []int) {
+func (c Centres) assignByDirection(rows []byte, nearest []int) {
+	for row, hits := range vector.Nearest(rows, c.Rows, c.Dims, 1) {
+		nearest[row] = int(hits[0].Row)
+	}
+}
+
+// assignByDistance maximises 2·row·centre − |centre|², which is |row|² less the squared distance.
+func (c Centres) assignByDistance(rows []byte, energies, dots []int32, nearest []int) {
 	closest := slices.Repeat([]int32{math.MinInt32}, len(nearest))
 	for first := 0; first < len(energies); first += blockSize {
 		count := min(blockSize, len(energies)-first)

@@ -6,7 +6,10 @@
 // products at once are twice as fast for vectors no longer than 181.
 package vector
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 //go:generate go run -C ../../dev/asm ./vector -out ../../base/vector/avo_amd64.s -stubs ../../base/vector/avo_amd64.go -pkg vector
 
@@ -20,6 +23,19 @@ func Dot(a, b []byte) int32 {
 // Dots sets out[i] to the dot product of query and row i, for each of rows.
 func Dots(query, rows []byte, out []int32) {
 	dots(query, rows, out[:countRows(rows, len(query))])
+}
+
+// Prefetch brings scattered vectors into the processor's cache. In a loop that does nothing
+// else, their misses overlap.
+func Prefetch(vectors [][]byte) {
+	const lineBytes = 64
+	var sum byte
+	for _, v := range vectors {
+		for at := 0; at < len(v); at += lineBytes {
+			sum += v[at]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 var spareRoom = sync.Pool{New: func() any { return new(crossRoom) }}

@@ -2,6 +2,7 @@ package inverted
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"slices"
 
@@ -19,7 +20,7 @@ var MinRows = 50_000
 
 const (
 	// A layer whose queries would read more than this share of it is scanned.
-	mostShare = 0.35
+	mostShare = 0.6
 
 	// partBytes bounds the vectors that one part sorts or joins.
 	partBytes = 32 << 20
@@ -102,7 +103,7 @@ func (b *Builder) build(ctx context.Context, layer index.Layer, column string, d
 		}
 		d.tuning = tuned[0]
 	}
-	if d.Recall < targetRecall || d.Share > mostShare {
+	if d.Share > mostShare {
 		b.Temporary = append(b.Temporary, derived.Objects...)
 		derived.Objects = nil
 	}
@@ -116,23 +117,23 @@ func (b *Builder) writeLists(ctx context.Context, vectors layerVectors) ([]index
 	if err != nil || trained[0].Size == 0 {
 		return nil, err
 	}
-	centres := trained[0]
-	shards, err := runParts(ctx, b, assignPart, worker.assign, vectors.split(centres)...)
+	model := trained[0]
+	shards, err := runParts(ctx, b, assignPart, worker.assign, vectors.split(model)...)
 	if err != nil {
 		return nil, err
 	}
-	b.Temporary = append(b.Temporary, centres)
+	b.Temporary = append(b.Temporary, model)
 	for _, shard := range shards {
 		b.Temporary = append(b.Temporary, shard.Records)
 	}
-	groups, err := runParts(ctx, b, joinPart, worker.join, planJoins(vectors.target, centres, shards)...)
+	groups, err := runParts(ctx, b, joinPart, worker.join, planJoins(vectors.target, model, shards)...)
 	if err != nil {
 		return nil, err
 	}
-	return b.writeDirectory(ctx, centres, groups)
+	return b.writeDirectory(ctx, model, groups)
 }
 
-func (b *Builder) writeDirectory(ctx context.Context, centres index.Ref, groups []joined) (objects []index.Ref, _ error) {
+func (b *Builder) writeDirectory(ctx context.Context, model index.Ref, groups []joined) (objects []index.Ref, _ error) {
 	objects = make([]index.Ref, 1, 1+len(groups))
 	var infos []listInfo
 	for number, group := range groups {
@@ -142,11 +143,10 @@ func (b *Builder) writeDirectory(ctx context.Context, centres index.Ref, groups 
 			infos = append(infos, info)
 		}
 	}
-	rows, err := b.Index.ReadData(ctx, centres)
-	if err != nil {
-		return nil, err
+	directory, err := b.Index.ReadData(ctx, model)
+	if err == nil {
+		directory, err = binary.Append(directory, le, infos)
 	}
-	directory, err := encodeDirectory(rows, infos)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
+	"github.com/nearset-search/nearset/internal/engine/process"
 	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -114,24 +115,48 @@ func TestListsAreBuiltSearchedAndKeptUp(t *testing.T) {
 			t.Errorf("got %+v", result)
 		}
 	}
-	checkBatchEqualsSingleQueries(t, s)
+	checkBatches(t, s)
+	checkSmallCache(t, s)
 }
 
-func checkBatchEqualsSingleQueries(t *testing.T, s *harness.Service) {
+// checkBatches also shows that a query's matches do not depend on the rest of its batch.
+func checkBatches(t *testing.T, s *harness.Service) {
 	ctx := t.Context()
 	snapshot, err := s.Resources.Indexes.Of("c").Snapshot(ctx)
 	harness.Check(t, err)
 	chosen, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, "mine", nil)
 	harness.Check(t, err)
-	ranker, err := rank.New(snapshot, chosen, s.Resources.Budget).WithLists(ctx)
+	exact := rank.New(snapshot, chosen, s.Resources.Budget)
+	ranker, err := exact.WithLists(ctx)
 	harness.Check(t, err)
 	queries, err := ranker.Queries(ctx, rand.New(rand.NewPCG(1, 1)).Perm(snapshot.Len()))
 	harness.Check(t, err)
-	together, err := ranker.Best(ctx, queries, rank.All(snapshot), 20)
-	harness.Check(t, err)
-	for i, query := range queries[:200] {
-		if alone, err := ranker.BestForOne(ctx, query, rank.All(snapshot), 20); err != nil || !slices.Equal(alone, together[i]) {
-			t.Fatalf("alone %v, together %v: %v", alone, together[i], err)
+	best := func(r rank.Ranker, queries []rank.Query) [][]rank.Hit {
+		lists, err := r.Best(ctx, queries, rank.All(snapshot), 20)
+		harness.Check(t, err)
+		return lists
+	}
+	together, kept := best(ranker, queries), 0
+	if few := best(ranker, queries[:30]); !slices.EqualFunc(few, together[:30], slices.Equal) {
+		t.Errorf("among few, %v; among all, %v", few, together[:30])
+	}
+	for i, hits := range best(exact, queries) {
+		kept += len(slices.DeleteFunc(hits, func(hit rank.Hit) bool { return !slices.Contains(together[i], hit) }))
+	}
+	if 100*kept < 98*20*len(queries) {
+		t.Errorf("%d queries kept %d of their best 20", len(queries), kept)
+	}
+}
+
+// checkSmallCache has a server whose cache the vectors do not fit give the same answers.
+func checkSmallCache(t *testing.T, s *harness.Service) {
+	small := process.New(s.Resources.Store, 1, 512<<10)
+	for i := range 20 {
+		query := tasks.Query{Example: tasks.Example{Vector: vectorOf(-1 - i)}, Params: tasks.Params{"pool": "1"}}
+		got, err := search.Search(t.Context(), small, "c", query)
+		harness.Check(t, err)
+		if want := ask(t, s, query); !slices.Equal(got.Matches, want.Matches) {
+			t.Fatalf("got %v, want %v", got.Matches, want.Matches)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -22,13 +21,13 @@ type Searcher struct {
 	// Recall is the lowest that any layer's lists were measured to have.
 	Recall float64
 
-	// Reads is about how many vectors an unfiltered query reads.
-	Reads int
+	// reads is about how many vectors are in the lists that an unfiltered query reads.
+	reads int
 }
 
 type searchedLayer struct {
-	objects  []index.Ref // or none, if it has no lists
-	optimism float32
+	storedLists // with no objects, if it has none
+	tuning
 }
 
 // Open returns the searcher of a column of vectors, or nil if it has no lists.
@@ -44,11 +43,11 @@ func Open(ctx context.Context, snapshot *index.Snapshot, column string, dimensio
 			derived, d, current := find(snapshot.Manifest, layer, column)
 			if !current || len(derived.Objects) == 0 {
 				s.layers = append(s.layers, searchedLayer{})
-				s.Reads += rowsIn(layer, column)
+				s.reads += rowsIn(layer, column)
 				continue
 			}
-			s.layers = append(s.layers, searchedLayer{derived.Objects, d.Optimism})
-			s.Reads += int(d.Share * float64(rowsIn(layer, column)))
+			s.layers = append(s.layers, searchedLayer{newStoredLists(snapshot.Collection(), derived.Objects), d.tuning})
+			s.reads += int(d.Share * float64(rowsIn(layer, column)))
 			s.Recall = min(s.Recall, d.Recall)
 		}
 		return s, nil
@@ -65,7 +64,19 @@ func Open(ctx context.Context, snapshot *index.Snapshot, column string, dimensio
 // that grows with the depth: a re-ranker's pool of 200 breaks even at 100,000 rows.
 func PayForOneQuery(rows, depth int) bool {
 	const depthAtMinRows = 80
-	return rows*depthAtMinRows >= MinRows*min(depth, slices.Max(tunedDepths))
+	return rows*depthAtMinRows >= MinRows*min(depth, poolDepth)
+}
+
+// PayAmong reports whether lists are quicker than a scan of the rows that pass a filter.
+// To find enough of a share p of the rows, lists are read about 1/√p times as far.
+func (s *Searcher) PayAmong(passing int) bool {
+	if passing == s.snapshot.Len() {
+		return true
+	}
+	// A code costs a quarter of a vector, but its row must be looked up if it is any good.
+	const codeCost = 0.5
+	read := float64(s.reads) * math.Sqrt(float64(s.snapshot.Len())/float64(passing))
+	return codeCost*read < float64(passing)
 }
 
 // Share is about the share of a column's vectors that a query reads.
@@ -91,48 +102,82 @@ func rowsIn(layer index.Layer, column string) (rows int) {
 	return rows
 }
 
-// LargestDots returns up to keep rows for each of queries, which lie end to end. The first
-// depth of them are nearly all of the true ones. admit is asked about every row that may
-// be returned, and is shown its vector.
-func (s *Searcher) LargestDots(ctx context.Context, queries []byte, depth, keep int, admit func(row int, stored []byte) bool) ([][]vector.Hit, error) {
-	depth = max(depth, tunedDepths[0])
-	best := vector.NewSelective(queries, s.dimensions, max(keep, depth))
-	for number, layer := range s.layers {
-		rowOf := func(position int, stored []byte) int32 {
-			if row, live := s.snapshot.RowOf(number, position); live && admit(row, stored) {
-				return int32(row)
-			}
-			return vector.NoRow
+// rowFunc returns the row of a position in a layer, or vector.NoRow if it is not to be found.
+type rowFunc func(position int) int32
+
+func (s *Searcher) rowsOfLayer(layer int, admit func(row int) bool) rowFunc {
+	return func(position int) int32 {
+		if row, live := s.snapshot.RowOf(layer, position); live && (admit == nil || admit(row)) {
+			return int32(row)
 		}
-		if layer.objects == nil {
-			if err := scanLayer(ctx, s.snapshot.Index(), s.snapshot.Layers[number], s.column, best, rowOf); err != nil {
-				return nil, err
+		return vector.NoRow
+	}
+}
+
+// Nearest returns up to keep rows, with the largest dot product first: any, or those that pass
+// admit if there is one. The first depth of them are nearly all of the true ones.
+func (s *Searcher) Nearest(ctx context.Context, query []byte, depth, keep int, admit func(row int) bool) ([]Match, error) {
+	depth = max(depth, pageDepth)
+	keep = max(keep, depth)
+	best := &matches{query: query, leaders: leaders{count: keep, bar: noBar}, taken: make([]Match, 0, min(4*keep, 2048))}
+	err := s.eachLayer(ctx, depth, admit, best.scan, func(layer layerSearch) error {
+		return (&single{layerSearch: layer, query: query, depth: depth, best: best}).run(ctx)
+	})
+	return best.sorted(), err
+}
+
+// NearestOfEach is Nearest for many queries, which lie end to end, at a far lower cost for each.
+// It needs no estimates, so it may find a few more of the true rows.
+func (s *Searcher) NearestOfEach(ctx context.Context, queries []byte, depth, keep int, admit func(row int) bool) ([][]vector.Hit, error) {
+	depth = max(depth, pageDepth)
+	best := vector.NewSelective(queries, s.dimensions, max(keep, depth))
+	scan := func(vectors []byte, rowOf func(i int) int32) { best.Scan(upTo(best.Len()), vectors, rowOf) }
+	err := s.eachLayer(ctx, depth, admit, scan, func(layer layerSearch) error {
+		return (&batch{layerSearch: layer, queries: queries, depth: depth, best: best}).run(ctx)
+	})
+	return best.Hits(), err
+}
+
+// layerSearch is what any search of one layer's lists needs.
+type layerSearch struct {
+	*layerLists
+	router
+	margin int
+	rowOf  rowFunc
+}
+
+// eachLayer searches the lists of the layers that have them, and scans all the vectors of the others.
+func (s *Searcher) eachLayer(ctx context.Context, depth int, admit func(row int) bool,
+	scan func(vectors []byte, rowOf func(i int) int32), search func(layerSearch) error,
+) error {
+	x := s.snapshot.Index()
+	for number, layer := range s.layers {
+		rowOf := s.rowsOfLayer(number, admit)
+		if layer.objects != nil {
+			lists, err := layer.open(ctx, x, s.dimensions)
+			if err == nil {
+				err = search(layerSearch{lists, layer.routerFor(depth, admit != nil), layer.Margin, rowOf})
+			}
+			if err != nil {
+				return err
 			}
 			continue
 		}
-		lists, err := openLists(ctx, s.snapshot.Index(), layer.objects, s.dimensions)
-		if err != nil {
-			return nil, err
+		for span, err := range x.LayerValues(ctx, s.snapshot.Layers[number], s.column) {
+			if err != nil {
+				return err
+			}
+			scan(span.Packed(), func(i int) int32 { return rowOf(span.First + i) })
 		}
-		p := probe{layerLists: lists, optimism: layer.optimism, queries: queries, best: best, depth: depth, rowOf: rowOf}
-		if err := p.run(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return best.Hits(), nil
-}
-
-// scanLayer offers all of a layer's vectors to all the queries.
-func scanLayer(ctx context.Context, x index.Index, layer index.Layer, column string, best *vector.Selective, rowOf func(position int, stored []byte) int32) error {
-	everyQuery := make([]int32, best.Len())
-	for i := range everyQuery {
-		everyQuery[i] = int32(i)
-	}
-	for span, err := range x.LayerValues(ctx, layer, column) {
-		if err != nil {
-			return err
-		}
-		best.Scan(everyQuery, span.Packed(), func(i int) int32 { return rowOf(span.First+i, span.At(i)) })
 	}
 	return ctx.Err()
+}
+
+// upTo returns the numbers from 0 to below count.
+func upTo(count int) []int32 {
+	numbers := make([]int32, count)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
 }

@@ -2,104 +2,159 @@ package inverted
 
 import (
 	"context"
-	"math"
 	"slices"
-	"sort"
 
+	"github.com/nearset-search/nearset/internal/base/quantiser"
 	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 const (
-	// targetRecall is the share of the true best matches that lists must find.
-	targetRecall = 0.98
+	sampleQueries = 1000
 
-	// The sample must do better than that, by about three of its standard errors.
-	sampleRecall  = 0.987
-	sampleQueries = 400
+	// Recall is measured for a page of matches, and for a re-ranker's pool.
+	pageDepth, poolDepth = 20, 200
+
+	// The lists that are read must hold these shares of the true matches, and the estimates must
+	// keep so many of a page. That leaves 98.4% of it, which is over two standard errors above 98%.
+	// A re-ranked page loses about twice the share that its pool does.
+	pageInLists, poolInLists = 0.986, 0.994
+	pageInMargin             = 0.998
 )
-
-// tunedDepths are the numbers of matches at which recall is measured: a page, and a re-ranker's pool.
-var tunedDepths = []int{20, 200}
 
 type tuneInput struct {
 	layerVectors
 	Objects []index.Ref `json:"objects"`
 }
 
-// tune finds the least optimism that gives a sample of the layer's own vectors their true
-// best matches, each leaving itself out.
+// tune finds the least reach and margin that give a sample of the layer's own vectors their
+// true best matches, each leaving itself out.
 func (w worker) tune(ctx context.Context, input tuneInput) (tuned tuning, _ error) {
-	x := w.Indexes.Of(input.Collection)
-	lists, err := openLists(ctx, x, input.Objects, input.Dimensions)
+	lists, err := newStoredLists(input.Collection, input.Objects).open(ctx, w.Indexes.Of(input.Collection), input.Dimensions)
 	if err != nil {
 		return tuned, err
 	}
-	err = w.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-		queries, _, err := w.sample(ctx, input.layerVectors, sampleQueries/float64(lists.rows), 2)
+	const trialBytes = 64 << 20
+	err = w.Budget.Compute(ctx, trialBytes, func(ctx context.Context) error {
+		sample, _, err := w.sample(ctx, input.layerVectors, sampleQueries/float64(lists.rows), 2)
 		if err != nil {
 			return err
 		}
-		exact := vector.NewSelective(queries, input.Dimensions, slices.Max(tunedDepths)+1)
-		if err := scanLayer(ctx, x, input.Segments, input.Column, exact, byPosition); err != nil {
+		t := trial{layerLists: lists, queries: slices.Collect(slices.Chunk(sample, input.Dimensions))}
+		if err := t.findMatches(ctx, sample); err != nil {
 			return err
 		}
-		tuned, err = leastOptimism(ctx, trial{lists, queries, exact.Hits()})
+		tuned, err = t.leastTuning(ctx)
 		return err
 	})
 	return tuned, err
 }
 
-func byPosition(position int, _ []byte) int32 { return int32(position) }
-
-// leastOptimism bisects on a scale of ratios. It returns no recall if none is enough.
-func leastOptimism(ctx context.Context, t trial) (best tuning, _ error) {
-	const steps = 6
-	low, high := 0.05, 1.0
-	for range steps {
-		middle := math.Sqrt(low * high)
-		measured, err := t.measure(ctx, float32(middle))
-		switch {
-		case err != nil:
-			return best, err
-		case measured.Recall >= sampleRecall:
-			best, high = measured, middle
-		case measured.Share > mostShare:
-			return best, nil
-		default:
-			low = middle
-		}
-	}
-	return best, nil
-}
-
-// trial is some queries, and their true best matches.
+// trial is some of a layer's vectors as queries, and their true best matches.
 type trial struct {
-	lists   *layerLists
-	queries []byte
-	exact   [][]vector.Hit
+	*layerLists
+	queries [][]byte
+	matches [][]trueMatch // of each query, the best first
 }
 
-// measure returns the lowest recall at any depth, and the share that the first depth read.
-func (t trial) measure(ctx context.Context, optimism float32) (tuning, error) {
-	measured := tuning{Optimism: optimism, Recall: 1}
-	for i, depth := range tunedDepths {
-		const itself = 1
-		best := vector.NewSelective(t.queries, t.lists.centres.Dims, depth+itself)
-		p := probe{layerLists: t.lists, optimism: optimism, queries: t.queries, best: best, depth: depth + itself, rowOf: byPosition}
-		if err := p.run(ctx); err != nil {
-			return measured, err
+type trueMatch struct {
+	entry
+	dot int32
+}
+
+func (t *trial) findMatches(ctx context.Context, queries []byte) error {
+	const itself = 1
+	best, everyQuery := vector.NewSelective(queries, t.centres.Dims, itself+poolDepth), upTo(len(t.queries))
+	var ends []int32 // of the lists, among all their vectors
+	var first int32
+	err := eachList(ctx, upTo(len(t.infos)), t.vectors, func(_ int32, p postings) {
+		best.Scan(everyQuery, p.values, func(i int) int32 { return first + int32(i) })
+		first += int32(p.len())
+		ends = append(ends, first)
+	})
+	if err != nil {
+		return err
+	}
+	for _, hits := range best.Hits() {
+		var matches []trueMatch
+		for _, hit := range hits[itself:] {
+			list, _ := slices.BinarySearch(ends, hit.Row+1)
+			place := hit.Row - ends[list] + int32(t.infos[list].Rows)
+			matches = append(matches, trueMatch{entry{int32(list), place}, hit.Dot})
 		}
-		found := 0
-		for query, hits := range best.Hits() {
-			// Any row that ties with the last true match is as good.
-			last := t.exact[query][depth].Dot
-			found += sort.Search(len(hits), func(i int) bool { return hits[i].Dot < last }) - itself
-		}
-		measured.Recall = min(measured.Recall, float64(found)/float64(depth*len(t.exact)))
-		if i == 0 {
-			measured.Share = float64(p.products) / float64(len(t.exact)) / float64(t.lists.rows)
+		t.matches = append(t.matches, matches)
+	}
+	return nil
+}
+
+func (t *trial) leastTuning(ctx context.Context) (tuned tuning, _ error) {
+	reaches := t.neededReaches(pageDepth)
+	margins, err := t.neededMargins(ctx)
+	if err != nil {
+		return tuned, err
+	}
+	// Where every vector has many copies, less than nothing would do; but not for a query that has none.
+	tuned.Reach = max(0, quantile(reaches, pageInLists))
+	tuned.DeepReach = max(tuned.Reach, quantile(t.neededReaches(poolDepth), poolInLists))
+	tuned.Margin = max(0, quantile(margins, pageInMargin))
+	found := 0
+	for i := range reaches {
+		if reaches[i] <= tuned.Reach && margins[i] <= tuned.Margin {
+			found++
 		}
 	}
-	return measured, nil
+	tuned.Recall = float64(found) / float64(len(reaches))
+	tuned.Share = t.shareRead(tuned.Reach)
+	return tuned, nil
+}
+
+// neededReaches returns, for each query's first matches, the reach from which its list is read.
+func (t *trial) neededReaches(depth int) (reaches []int) {
+	for q, query := range t.queries {
+		expected := t.expectedOfCentres(q, depth)
+		for _, match := range t.matches[q][:depth] {
+			reaches = append(reaches, expected-int(vector.Dot(query, t.centres.Row(int(match.list)))))
+		}
+	}
+	return reaches
+}
+
+func (t *trial) expectedOfCentres(q, depth int) int {
+	return expectedCentreDot(t.matches[q][depth-1].dot, t.newRoute(t.queries[q]).typical)
+}
+
+// neededMargins returns, for each query's page of matches, the margin from which it is scored exactly.
+func (t *trial) neededMargins(ctx context.Context) ([]int, error) {
+	estimators, inList := make([]*quantiser.Estimator, len(t.queries)), make([][]int, len(t.infos))
+	for q, query := range t.queries {
+		estimators[q] = t.codebook.Estimator(query)
+		for place, match := range t.matches[q][:pageDepth] {
+			inList[match.list] = append(inList[match.list], q*pageDepth+place)
+		}
+	}
+	margins := make([]int, len(t.queries)*pageDepth)
+	return margins, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes postings) {
+		for _, i := range inList[list] {
+			q := i / pageDepth
+			alongCentre := t.infos[list].alongCentre(vector.Dot(t.queries[q], t.centres.Row(int(list))))
+			estimate := alongCentre + int(estimators[q].Of(codes.values, int(t.matches[q][i%pageDepth].place)))
+			margins[i] = int(t.matches[q][pageDepth-1].dot) - estimate
+		}
+	})
+}
+
+func (t *trial) shareRead(reach int) float64 {
+	read, dots := 0, make([]int32, len(t.infos))
+	for q, query := range t.queries {
+		vector.Dots(query, t.centres.Rows, dots)
+		for _, list := range vector.Above(nil, dots, int32(t.expectedOfCentres(q, pageDepth)-reach-1)) {
+			read += int(t.infos[list].Rows)
+		}
+	}
+	return float64(read) / float64(len(t.queries)) / float64(t.rows)
+}
+
+// quantile returns the least of values that a share of them do not exceed.
+func quantile(values []int, share float64) int {
+	return slices.Sorted(slices.Values(values))[int(share*float64(len(values)))]
 }

@@ -10,12 +10,12 @@ import (
 // An upper layer of scattered keys cuts the rows into spans of a few, and the kernels are
 // slow to start. So a lone query scans each layer whole, and a batch copies spans together.
 
-// largestDotsByLayer is LargestDots for all of the snapshot's rows. It scans hidden
+// largestDotsByLayer is largestDotsAmong for all of the snapshot's rows. It scans hidden
 // entries too, and drops them afterwards.
 func (r Ranker) largestDotsByLayer(ctx context.Context, queries []byte, keep int) ([][]vector.Hit, error) {
 	starts := r.layerStarts()
 	for withSpare := keep + keep/2; ; withSpare *= widening {
-		largest, err := LargestDots(ctx, queries, r.Measure.VectorLength(), r.layerVectors(starts), withSpare)
+		largest, err := largestDotsAmong(ctx, queries, r.Measure.VectorLength(), r.layerVectors(starts), withSpare)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +44,7 @@ func (r Ranker) layerStarts() (starts []int) {
 	return starts
 }
 
-func (r Ranker) layerVectors(starts []int) Vectors {
+func (r Ranker) layerVectors(starts []int) vectorBlocks {
 	return func(ctx context.Context, scan func(packed []byte, first int32)) error {
 		for i, layer := range r.Snapshot.Layers {
 			for span, err := range r.Snapshot.Index().LayerValues(ctx, layer, r.Measure.Column.ID) {
@@ -75,7 +75,7 @@ func (r Ranker) liveRows(entries []vector.Hit, starts []int, keep int) []vector.
 }
 
 // joined returns the same vectors, with consecutive short blocks copied into longer ones.
-func (v Vectors) joined(dimensions int) Vectors {
+func (v vectorBlocks) joined(dimensions int) vectorBlocks {
 	const shortRows, joinedRows = 64, 1024
 	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
 		var pending []byte

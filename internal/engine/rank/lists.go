@@ -20,7 +20,7 @@ func (r Ranker) WithLists(ctx context.Context) (_ Ranker, err error) {
 		r.shortlist = &cheap
 	} else if length := r.Measure.VectorLength(); length > 0 {
 		r.lists, err = inverted.Open(ctx, r.Snapshot, r.Measure.Column.ID, length)
-		r.seen = &seenSignatures{byRow: map[int][]byte{}}
+		r.found = &foundSignatures{}
 	}
 	return r, err
 }
@@ -36,70 +36,63 @@ func (r Ranker) Approximation(rows Rows) *tasks.Approximation {
 	return &tasks.Approximation{Recall: r.lists.Recall}
 }
 
-// usesLists reports whether lists are quicker than a scan of the rows that pass. To find
-// enough of a share p of the rows, lists are read about 1/p times as far.
 func (r Ranker) usesLists(rows Rows) bool {
-	if r.lists == nil {
-		return false
-	}
-	passing := float64(rows.Len())
-	return float64(r.lists.Reads)*float64(r.Snapshot.Len())/passing < passing/2
+	return r.lists != nil && r.lists.PayAmong(rows.Len())
 }
 
-func (r Ranker) largestDotsInLists(ctx context.Context, queries []byte, rows Rows, count, keep int) ([][]vector.Hit, error) {
-	if len(queries) >= batchQueries*r.Measure.VectorLength() {
-		return r.lists.LargestDots(ctx, queries, count, keep, func(row int, _ []byte) bool { return rows.has(row) })
+func (r Ranker) largestDotsInLists(ctx context.Context, queries []byte, rows Rows, count, keep int) (largest [][]vector.Hit, _ error) {
+	dimensions := r.Measure.VectorLength()
+	var admit func(row int) bool
+	if rows.Len() < r.Snapshot.Len() {
+		admit = rows.has
 	}
-	r.seen.Lock()
-	defer r.seen.Unlock()
-	type candidate struct {
-		row       int
-		signature []byte
+	if len(queries) >= batchQueries*dimensions {
+		return r.lists.NearestOfEach(ctx, queries, count, keep, admit)
 	}
-	candidates := make([]candidate, 0, 4*keep)
-	largest, err := r.lists.LargestDots(ctx, queries, count, keep, func(row int, signature []byte) bool {
-		passes := rows.has(row)
-		if passes {
-			candidates = append(candidates, candidate{row, signature})
+	for query := range slices.Chunk(queries, dimensions) {
+		matches, err := r.lists.Nearest(ctx, query, count, keep, admit)
+		if err != nil {
+			return nil, err
 		}
-		return passes
-	})
-	for _, hit := range slices.Concat(largest...) {
-		r.seen.byRow[int(hit.Row)] = nil
-	}
-	for _, c := range candidates {
-		if _, isHit := r.seen.byRow[c.row]; isHit {
-			r.seen.byRow[c.row] = c.signature
+		r.found.add(matches)
+		hits := make([]vector.Hit, len(matches))
+		for i, match := range matches {
+			hits[i] = match.Hit
 		}
+		largest = append(largest, hits)
 	}
-	return largest, err
+	return largest, nil
 }
 
-// seenSignatures is those of the rows that lists have given, which lie scattered in their column.
-type seenSignatures struct {
+// foundSignatures is those of the rows that lists have given, which lie scattered in their column.
+type foundSignatures struct {
 	sync.Mutex
 	byRow map[int][]byte
 }
 
-// all returns the signatures of rows, or nil unless it has them all.
-func (s *seenSignatures) all(rows []int) (signatures [][]byte) {
-	if s == nil {
-		return nil
+func (f *foundSignatures) add(matches []inverted.Match) {
+	f.Lock()
+	defer f.Unlock()
+	if f.byRow == nil {
+		f.byRow = make(map[int][]byte, len(matches))
 	}
-	s.Lock()
-	defer s.Unlock()
-	for _, row := range rows {
-		if s.byRow[row] == nil {
-			return nil
-		}
-		signatures = append(signatures, s.byRow[row])
+	for _, match := range matches {
+		f.byRow[int(match.Row)] = match.Vector
 	}
-	return signatures
 }
 
-func (r Ranker) signaturesAt(ctx context.Context, rows []int) ([][]byte, error) {
-	if signatures := r.seen.all(rows); signatures != nil {
-		return signatures, nil
+// all returns the signatures of rows, or nil unless it has them all.
+func (f *foundSignatures) all(rows []int) [][]byte {
+	if f == nil {
+		return nil
 	}
-	return r.Snapshot.SignaturesAt(ctx, r.Measure.Column, rows)
+	f.Lock()
+	defer f.Unlock()
+	signatures := make([][]byte, len(rows))
+	for i, row := range rows {
+		if signatures[i] = f.byRow[row]; signatures[i] == nil {
+			return nil
+		}
+	}
+	return signatures
 }

@@ -3,9 +3,12 @@ package rank
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sort"
+	"sync"
 
+	"github.com/nearset-search/nearset/internal/base/vector"
 	"github.com/nearset-search/nearset/internal/store/index"
 )
 
@@ -72,17 +75,37 @@ func (o ordering) bestFor(query Query, k int) []Hit {
 	return best
 }
 
+var spareSortRoom = sync.Pool{New: func() any { return new(sortRoom) }}
+
+type sortRoom struct {
+	ranks []vector.Rank
+	hits  []Hit
+}
+
+// sortByScore sorts numbers that stand for the hits, which takes no branches. Scores from 0
+// up order as their bits do.
 func sortByScore(hits []Hit) {
-	slices.SortFunc(hits, func(a, b Hit) int {
-		switch {
-		case a.Score > b.Score:
-			return -1
-		case a.Score < b.Score:
-			return 1
-		default:
-			return cmp.Compare(tieHash(a.Row), tieHash(b.Row))
+	room := spareSortRoom.Get().(*sortRoom)
+	defer spareSortRoom.Put(room)
+	room.hits = append(room.hits[:0], hits...)
+	room.ranks = room.ranks[:0]
+	for i, hit := range hits {
+		room.ranks = append(room.ranks, vector.RankOf(int32(i), int32(math.Float32bits(hit.Score))))
+	}
+	vector.SortBest(room.ranks, len(hits))
+	for i, rank := range room.ranks {
+		hits[i] = room.hits[rank.Hit().Row]
+	}
+	for len(hits) > 1 {
+		tied := 1
+		for tied < len(hits) && hits[tied].Score == hits[0].Score {
+			tied++
 		}
-	})
+		if tied > 1 {
+			slices.SortFunc(hits[:tied], func(a, b Hit) int { return cmp.Compare(tieHash(a.Row), tieHash(b.Row)) })
+		}
+		hits = hits[tied:]
+	}
 }
 
 // tieHash shuffles the rows, and gives no two the same number. It needs no key to be read.

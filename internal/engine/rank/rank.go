@@ -21,7 +21,7 @@ type Ranker struct {
 	budget    *budget.Budget
 	shortlist *shortlist         // or nil, if every row is a candidate
 	lists     *inverted.Searcher // or nil, if every vector is read
-	seen      *seenSignatures
+	found     *foundSignatures
 }
 
 // New returns a ranker that works within b.

@@ -18,21 +18,32 @@ func Depth(m measure.Measure, k int) int {
 
 // Rerank turns what Best gave a query into the method's own ranking, if it has one.
 func (r Ranker) Rerank(ctx context.Context, query Query, hits []Hit) error {
+	return r.RerankEach(ctx, []Query{query}, [][]Hit{hits})
+}
+
+// RerankEach is Rerank for many queries, whose hits all have signatures.
+func (r Ranker) RerankEach(ctx context.Context, queries []Query, lists [][]Hit) error {
 	reranker, ok := r.Measure.Method.(method.Reranker)
-	if !ok || len(hits) == 0 || len(query.Signature) == 0 {
+	if !ok {
 		return nil
 	}
-	hits = hits[:min(len(hits), reranker.PoolSize())]
-	pool, err := r.signaturesAt(ctx, RowsOf(hits))
-	if err != nil {
-		return err
+	pools := make([][]Hit, len(lists))
+	for i, hits := range lists {
+		if len(queries[i].Signature) > 0 {
+			pools[i] = hits[:min(len(hits), reranker.PoolSize())]
+		}
 	}
-	// Rows that have no signature come last, and stay there.
-	pool = slices.DeleteFunc(pool, func(stored []byte) bool { return len(stored) == 0 })
-	for i, score := range reranker.Rerank(query.Signature, pool) {
-		hits[i].Score = score
-	}
-	return r.Sort(ctx, query, hits)
+	return r.withSignatures(ctx, pools, func(i int, pool [][]byte) error {
+		if len(pool) == 0 {
+			return nil
+		}
+		// Rows that have no signature come last, and stay there.
+		pool = slices.DeleteFunc(pool, func(stored []byte) bool { return len(stored) == 0 })
+		for place, score := range reranker.Rerank(queries[i].Signature, pool) {
+			pools[i][place].Score = score
+		}
+		return r.Sort(ctx, queries[i], pools[i])
+	})
 }
 
 // SharedNeighbours returns those of rows that re-ranking finds near both a query and

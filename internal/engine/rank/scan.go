@@ -18,13 +18,12 @@ const (
 	batchQueries = 4
 )
 
-// Vectors gives scan each block of some vectors: consecutive rows, end to end.
-type Vectors func(ctx context.Context, scan func(packed []byte, firstRow int32)) error
+// vectorBlocks gives scan each block of some vectors: consecutive rows, end to end.
+type vectorBlocks func(ctx context.Context, scan func(packed []byte, firstRow int32)) error
 
-// LargestDots returns the k rows with the largest dot products with each of queries,
-// which lie end to end. It is Best for vectors that are no method's signatures. It
-// keeps to the caller's thread.
-func LargestDots(ctx context.Context, queries []byte, dimensions int, rows Vectors, k int) (hits [][]vector.Hit, _ error) {
+// largestDotsAmong returns the k rows with the largest dot products with each of queries,
+// which lie end to end. It keeps to the caller's thread.
+func largestDotsAmong(ctx context.Context, queries []byte, dimensions int, rows vectorBlocks, k int) (hits [][]vector.Hit, _ error) {
 	count := len(queries) / dimensions
 	if count >= batchQueries {
 		batch := vector.NewBatch(queries, dimensions, k)
@@ -41,7 +40,7 @@ func LargestDots(ctx context.Context, queries []byte, dimensions int, rows Vecto
 	return hits, nil
 }
 
-func (r Ranker) vectors(rows Rows) Vectors {
+func (r Ranker) vectors(rows Rows) vectorBlocks {
 	dimensions := r.Measure.VectorLength()
 	return func(ctx context.Context, scan func(packed []byte, firstRow int32)) error {
 		for span, err := range r.spans(ctx, rows) {

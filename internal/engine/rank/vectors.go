@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
-	"github.com/nearset-search/nearset/internal/method"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 // byDotProducts compares each query with only the rows whose dot products are, up to
 // rounding, among the count largest.
 func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, count int, found candidatesFunc) error {
-	keep := count + 12 + count/4
+	keep := count + 2 + count/2
 	if len(queries) < batchQueries && !r.usesLists(rows) {
 		// Spare rows save a second scan, which is worth more the longer the scan is.
 		keep = min(max(rows.Len()/scannedPerKept, 2*keep), widening*keep)
@@ -36,29 +35,49 @@ func (r Ranker) byDotProducts(ctx context.Context, queries []Query, rows Rows, c
 	for ; len(pending) > 0; keep *= widening {
 		var overflowed []int
 		for batch := range slices.Chunk(pending, max(1, BatchCandidates/keep)) {
-			var packed []byte
-			for _, i := range batch {
-				packed = append(packed, queries[i].Signature...)
-			}
-			largest, err := r.largestDots(ctx, packed, rows, count, keep)
-			if err != nil {
-				return err
-			}
-			var lists []candidateList
-			for j, i := range batch {
-				if contenders := contenders(queries[i].Signature, largest[j], count); len(contenders) >= keep {
-					overflowed = append(overflowed, i)
+			lists, err := r.scoredContenders(ctx, queries, batch, rows, count, keep)
+			for j := 0; j < len(batch) && err == nil; j++ {
+				if lists[j] == nil {
+					overflowed = append(overflowed, batch[j])
 				} else {
-					lists = append(lists, candidateList{query: i, rows: contenders})
+					err = found(batch[j], lists[j])
 				}
 			}
-			if err := r.scoreLists(ctx, queries, lists, found); err != nil {
+			if err != nil {
 				return err
 			}
 		}
 		pending = overflowed
 	}
 	return nil
+}
+
+// scoredContenders returns the contenders of some of the queries, or nil for one that has keep or more.
+func (r Ranker) scoredContenders(ctx context.Context, queries []Query, chosen []int, rows Rows, count, keep int) ([][]Hit, error) {
+	packed := make([]byte, 0, len(chosen)*r.Measure.VectorLength())
+	for _, i := range chosen {
+		packed = append(packed, queries[i].Signature...)
+	}
+	largest, err := r.largestDots(ctx, packed, rows, count, keep)
+	if err != nil {
+		return nil, err
+	}
+	lists := make([][]Hit, len(chosen))
+	for j, i := range chosen {
+		if n := countContenders(queries[i].Signature, largest[j], count); n < keep {
+			lists[j] = make([]Hit, n)
+			for place := range n {
+				lists[j][place].Row = int(largest[j][place].Row)
+			}
+		}
+	}
+	return lists, r.withSignatures(ctx, lists, func(j int, signatures [][]byte) error {
+		loaded := r.Measure.Load(queries[chosen[j]].Signature)
+		for place, stored := range signatures {
+			lists[j][place] = hitOf(lists[j][place].Row, loaded.Compare(r.Measure.Load(stored)))
+		}
+		return nil
+	})
 }
 
 func (r Ranker) largestDots(ctx context.Context, queries []byte, rows Rows, count, keep int) ([][]vector.Hit, error) {
@@ -69,83 +88,20 @@ func (r Ranker) largestDots(ctx context.Context, queries []byte, rows Rows, coun
 	if lone && len(r.Snapshot.Layers) > 1 && rows.Len() == r.Snapshot.Len() {
 		return r.largestDotsByLayer(ctx, queries, keep)
 	}
-	return LargestDots(ctx, queries, r.Measure.VectorLength(), r.vectors(rows), keep)
+	return largestDotsAmong(ctx, queries, r.Measure.VectorLength(), r.vectors(rows), keep)
 }
 
-// contenders returns those of the largest dot products' rows that may be among the count
+// countContenders counts those of the largest dot products whose rows may be among the count
 // best. A signature that equals the query always is, whatever its dot product.
-func contenders(query []byte, largest []vector.Hit, count int) []int {
+func countContenders(query []byte, largest []vector.Hit, count int) int {
 	end := min(count, len(largest))
 	if end == 0 {
-		return nil
+		return 0
 	}
 	least := min(largest[end-1].Dot, vector.Dot(query, query))
 	least -= max(least, -least) / roundingShare
 	for end < len(largest) && largest[end].Dot >= least {
 		end++
 	}
-	rows := make([]int, end)
-	for i := range rows {
-		rows[i] = int(largest[i].Row)
-	}
-	return rows
-}
-
-// candidateList is the rows to compare with one query.
-type candidateList struct {
-	query int
-	rows  []int
-}
-
-func (r Ranker) scoreLists(ctx context.Context, queries []Query, lists []candidateList, found candidatesFunc) (err error) {
-	total := 0
-	for _, list := range lists {
-		total += len(list.rows)
-	}
-	scored := make([][]Hit, len(lists))
-	if len(lists) >= batchQueries && total*sparseShare >= r.Snapshot.Len() {
-		err = r.scoreInOnePass(ctx, queries, lists, total, scored)
-	} else {
-		for i := 0; i < len(lists) && err == nil; i++ {
-			scored[i], err = r.Score(ctx, queries[lists[i].query], lists[i].rows)
-		}
-	}
-	for i := 0; i < len(lists) && err == nil; i++ {
-		err = found(lists[i].query, scored[i])
-	}
-	return err
-}
-
-// scoreInOnePass fills scored with each list's hits, and loads no signature twice.
-func (r Ranker) scoreInOnePass(ctx context.Context, queries []Query, lists []candidateList, total int, scored [][]Hit) error {
-	// The places at which a row is listed are chained from last[row]. Link 0 ends every chain.
-	type link struct{ list, place, next int32 }
-	last := make([]int32, r.Snapshot.Len())
-	links := make([]link, 1, total+1)
-	loaded := make([]method.Signature, len(lists))
-	for i, list := range lists {
-		loaded[i] = r.Measure.Load(queries[list.query].Signature)
-		scored[i] = make([]Hit, len(list.rows))
-		for place, row := range list.rows {
-			links = append(links, link{int32(i), int32(place), last[row]})
-			last[row] = int32(len(links) - 1)
-		}
-	}
-	for span, err := range r.spans(ctx, All(r.Snapshot)) {
-		if err != nil {
-			return err
-		}
-		for row := span.From; row < span.To; row++ {
-			at := last[row]
-			if at == 0 {
-				continue
-			}
-			signature := r.Measure.Load(span.at(row))
-			for ; at != 0; at = links[at].next {
-				l := links[at]
-				scored[l.list][l.place] = hitOf(row, loaded[l.list].Compare(signature))
-			}
-		}
-	}
-	return nil
+	return end
 }

@@ -72,7 +72,7 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		const productsPerNanosecond = 256
 		depth, costPerCandidate := min(p.depth(chosen), columns.Images), 100*time.Nanosecond
 		if p.Rerank {
-			costPerCandidate = 3 * time.Microsecond
+			costPerCandidate = 500 * time.Nanosecond
 		}
 		read := float64(columns.Images)
 		if !request.Exhaustive {

@@ -72,13 +72,13 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		return nil, err
 	}
 	found = slices.Repeat([]neighbour{noColumn << 32}, len(queries)*input.matches())
-	return found, e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
-		for i, hits := range lists {
-			if input.Rerank {
-				if err := ranker.Rerank(ctx, queries[i], hits); err != nil {
-					return err
-				}
+	return found, e.resources.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) error {
+		if input.Rerank {
+			if err := ranker.RerankEach(ctx, queries, lists); err != nil {
+				return err
 			}
+		}
+		for i, hits := range lists {
 			for place, hit := range hits[:min(len(hits), input.matches())] {
 				found[i*input.matches()+place] = neighbourOf(hit)
 			}

@@ -45,6 +45,7 @@ type Library struct {
 	snapshots *cache.Cache[*Snapshot]
 	latest    *cache.Cache[string] // by collection, the name of the snapshot last opened
 	built     *cache.Cache[built]
+	slots     *cache.Slots
 }
 
 // cacheEntryBytes is about what a cache spends on keeping one value.
@@ -60,6 +61,7 @@ func NewLibrary(store storage.Bucket, pool *cache.Pool) *Library {
 		snapshots: cache.New(pool, (*Snapshot).size),
 		latest:    cache.Counted[string](32),
 		built:     cache.New(pool, func(b built) int64 { return b.bytes }),
+		slots:     cache.NewSlots(pool),
 	}
 }
 
@@ -94,6 +96,12 @@ func Peek[T any](x Index, key string) (T, bool) {
 	value, found := kept.value.(T)
 	return value, found
 }
+
+// Slots keeps the values of callers' own slots in the same room as Cached.
+func (l *Library) Slots() *cache.Slots { return l.slots }
+
+// CacheCapacity is the most bytes that Cached can keep.
+func (l *Library) CacheCapacity() int64 { return l.built.Capacity() }
 
 // Store returns the bucket that the indexes are in.
 func (l *Library) Store() storage.Bucket { return l.store }
