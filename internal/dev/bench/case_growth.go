@@ -148,9 +148,7 @@ func (c corpus) measureDuplicates(hard edits) (_ finder, first time.Duration) {
 // releasedDuplicates leaves the extra files out, which is a little less work.
 func (c corpus) releasedDuplicates() rival {
 	c.setExtras(nil)
-	earlier := *c.suite
-	earlier.binary = c.released
-	s := (&bench{&earlier, c.scope, 1}).folderSite(c.TempDir())
+	s := c.withRelease().folderSite(c.TempDir())
 	s.index(c.size, c.source(), "--name", "c", "--methods", "cch")
 	result, spent := nearset[tasks.DuplicatesResult](s, "duplicates", "c")
 	c.printGrouping(c.work("the release's `duplicates`"), grouping{result, plantedCopies(c.size)}, spent.cpu)

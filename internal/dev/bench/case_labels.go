@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -46,12 +45,7 @@ func (p planting) add(files []string) {
 
 // importVectors gives the collection the dinov2 vectors of a set. Those of absent files are passed over.
 func (p planting) importVectors(set string) {
-	stem := filepath.Join(cmp.Or(p.vectors, p.suite.folder), set)
-	if _, err := os.Stat(stem + ".npy"); err != nil {
-		whole := p.with(os.Environ()...).with("NEARSET_STORE=" + p.TempDir()) // for the runtime and the hub
-		nearset[tasks.IndexResult](whole, "index", filepath.Join(p.data, set), "--name", "c", "--methods", "dinov2")
-		nearset[tasks.ExportResult](whole, "export", "c", "--out", stem+".npy")
-	}
+	stem := p.embedded(set)
 	var keys []string
 	check(json.Unmarshal(must(os.ReadFile(stem+".keys.json")), &keys))
 	list := filepath.Join(p.TempDir(), "keys.txt")

@@ -3,47 +3,45 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/nearset-search/nearset/internal/engine/measure"
-	"github.com/nearset-search/nearset/internal/engine/rank"
 	"github.com/nearset-search/nearset/tasks"
 )
 
 func oneQuery(b *bench) {
-	const million = 1_000_000
-	uploads := readAll(b.wang(50))
-	for _, size := range []int{million, 100_000, 1000} {
-		s, n, target := b.folderSite(b.TempDir()), b.scaled(size, 300), float64(noTarget)
-		if size == million {
-			target = 4
+	for _, size := range []int{million, 100_000, 25_000, 1000} {
+		n := b.scaled(size, 300)
+		s, work := b.collageSite(n), "Query "+count(n)+" images"
+		server := s.serveSearches(n)
+		byKey, byUpload := server.timeByKey(), server.timeByUpload()
+		if b.released != "" {
+			old := b.releasedSite(n).serveSearches(n)
+			target := float64(noTarget)
+			if size == million {
+				target = 5
+			}
+			b.faster(work+": API, by key", byKey, rival{"the release", old.timeByKey()}, target)
+			b.faster(work+": API, by upload", byUpload, rival{"the release", old.timeByUpload()}, noTarget)
+			old.stop()
+		} else {
+			b.note(work+": API, by key", brief(byKey))
+			b.note(work+": API, by upload", brief(byUpload))
 		}
-		s.synthesize("c", n)
-		faiss, work := rival{"FAISS", b.peerTime("scan", strconv.Itoa(n))}, "Query "+count(n)+" images"
-
-		began := time.Now()
-		server, url := s.start("serving on ", "serve", "--listen", "127.0.0.1:0")
-		byKey := func(turn int) tasks.Answer { return b.post(url, must(json.Marshal(keyQuery(turn, n)))) }
-		byKey(0)
-		ready := time.Since(began)
-		b.faster(work+": API, by key", b.steady(server.cpu, func(turn int) { byKey(turn) }).cpu, faiss, target)
-		b.faster(work+": API, by upload", b.steady(server.cpu, func(turn int) { b.post(url, uploads[turn%len(uploads)]) }).cpu, faiss, target)
 		if size == million {
-			kept, wanted := s.overlap(n, byKey)
-			b.share(work+": exhaustive top 20 kept", kept, wanted, 98)
-			b.sooner(work+": from starting `serve` to its first answer, wall", ready, 5*time.Second)
 			b.underGigabyte(work+": the server's peak memory", server.peak())
+			server.overlap(work+": exhaustive top 20 kept", func(int) []string { return nil })
+			server.filters(work)
 		}
 		server.stop()
 
 		c := s.cluster(1)
 		enqueue := func(turn int) { full(must(c.client.Search(b.ctx, "c", keyQuery(turn, n)))) }
-		enqueue(0)
-		b.faster(work+": queue, worker and Redis", b.steady(func() time.Duration { return c.workers[0].cpu() + b.redisCPU(c.redis) }, enqueue).cpu, faiss, noTarget)
+		queued := b.warm(func() time.Duration { return c.workers[0].cpu() + b.redisCPU(c.redis) }, enqueue)
+		b.note(work+": queue, worker and Redis", brief(queued))
 		c.stop()
 
 		b.note(work+": CLI, loading the index", brief(b.best(func() cost {
@@ -52,6 +50,82 @@ func oneQuery(b *bench) {
 			return spent
 		}).cpu))
 	}
+}
+
+// warm returns the steady CPU time of some work, once its caches have filled. No turn comes twice.
+func (b *bench) warm(clock func() time.Duration, work func(turn int)) time.Duration {
+	const warmingTurns = 500
+	for turn := range warmingTurns {
+		work(turn)
+	}
+	return b.steady(clock, func(turn int) { work(warmingTurns + turn) }).cpu
+}
+
+// searchServer serves the collection "c" of so many images.
+type searchServer struct {
+	*bench
+	daemon
+	url    string
+	images int
+}
+
+func (s site) serveSearches(images int, flags ...string) searchServer {
+	server, url := s.start("serving on ", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
+	return searchServer{s.bench, server, url, images}
+}
+
+func (s searchServer) ask(query tasks.Query) tasks.Answer {
+	return postJSON[tasks.Answer](s.bench, s.url+"/v1/collections/c/search", must(json.Marshal(query)))
+}
+
+func (s searchServer) timeByKey() time.Duration {
+	return s.warm(s.cpu, func(turn int) { full(s.ask(keyQuery(turn, s.images))) })
+}
+
+func (s searchServer) timeByUpload() time.Duration {
+	uploads := readAll(s.wang(200))
+	return s.warm(s.cpu, func(turn int) {
+		full(postJSON[tasks.Answer](s.bench, s.url+"/v1/collections/c/search", uploads[turn%len(uploads)]))
+	})
+}
+
+// filters gives each query a filter of its own, as a server of many sellers' images would get.
+func (s searchServer) filters(work string) {
+	for _, oneIn := range []int{3, 10, 100, sizes} {
+		where := func(turn int) []string {
+			if oneIn == sizes {
+				return []string{fmt.Sprint("bytes=", leastSize+turn%sizes)}
+			}
+			return []string{fmt.Sprint("bytes<", leastSize+sizes/oneIn), fmt.Sprint("width<", collageWidth+1+turn)}
+		}
+		work := fmt.Sprintf("%s, of which 1 in %s passes a new filter", work, count(oneIn))
+		s.overlap(work+": exhaustive top 20 kept", where)
+		s.note(work, brief(s.steady(s.cpu, func(turn int) {
+			query := keyQuery(turn, s.images)
+			query.Where = where(overlapQueries + turn)
+			s.ask(query)
+		}).cpu))
+	}
+}
+
+const overlapQueries = 200
+
+// overlap holds answers against the exhaustive ones, both re-ranked.
+func (s searchServer) overlap(work string, where func(turn int) []string) {
+	kept, wanted := 0, 0
+	for turn := range overlapQueries {
+		query := keyQuery(turn, s.images)
+		query.Where = where(turn)
+		matches := s.ask(query).Matches
+		query.Exhaustive = true
+		for _, exact := range s.ask(query).Matches {
+			wanted++
+			if slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == exact.Key }) {
+				kept++
+			}
+		}
+	}
+	s.share(work, kept, wanted, 98)
 }
 
 // rowOf spreads successive turns over n rows.
@@ -66,10 +140,6 @@ func full(answer tasks.Answer) tasks.Answer {
 	return answer
 }
 
-func (b *bench) post(server string, body []byte) tasks.Answer {
-	return full(postJSON[tasks.Answer](b, server+"/v1/collections/c/search", body))
-}
-
 func postJSON[Answer any](b *bench, url string, body []byte) (answer Answer) {
 	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(b.ctx, http.MethodPost, url, bytes.NewReader(body))))
 	check(err)
@@ -78,31 +148,4 @@ func postJSON[Answer any](b *bench, url string, body []byte) (answer Answer) {
 	require(response.StatusCode == http.StatusOK, "the server answered %s", reply)
 	check(json.Unmarshal(reply, &answer))
 	return answer
-}
-
-// overlap holds answers against what Compare with every image, and then Rerank, give.
-func (s site) overlap(n int, answer func(turn int) tasks.Answer) (kept, wanted int) {
-	h := s.resources()
-	snapshot := must(h.Indexes.Of("c").Snapshot(s.ctx))
-	ranker := rank.New(snapshot, must(measure.Choose(s.ctx, snapshot.Index(), snapshot.Manifest, "", nil)), h.Budget)
-	for turn := range 25 {
-		own, others := rowOf(turn, n), make([]int, 0, n)
-		for row := range n {
-			if row != own {
-				others = append(others, row)
-			}
-		}
-		query := must(ranker.Queries(s.ctx, []int{own}))[0]
-		hits := must(ranker.Score(s.ctx, query, others))
-		check(ranker.Sort(s.ctx, query, hits))
-		check(ranker.Rerank(s.ctx, query, hits))
-		matches := answer(turn).Matches
-		for _, hit := range hits[:tasks.DefaultK] {
-			wanted++
-			if slices.ContainsFunc(matches, func(m tasks.Match) bool { return m.Key == keyOf(hit.Row) }) {
-				kept++
-			}
-		}
-	}
-	return kept, wanted
 }

@@ -34,12 +34,10 @@ func (s site) besideListing(source storage.Bucket, what string) {
 	for object, err := range source.List(s.ctx, "", "") {
 		objects = append(objects, must(object, err))
 	}
-	real := s.realIndex()
-	s.publish("c", source.Location().String(), len(objects), func(i int) index.Row {
-		r := real.row(i)
-		r.Key, r.Version = objects[i].Key, objects[i].Version
-		r.Signatures = append(r.Signatures, real.builtins[i%len(real.builtins)]...)
-		return r
+	s.publishCollages("c", source.Location().String(), len(objects), func(i int, row *index.Row, others [][]byte) {
+		row.Key = objects[i].Key
+		row.Version = objects[i].Version
+		row.Signatures = append(row.Signatures, others...)
 	})
 
 	listing := s.steady(processID(os.Getpid()).cpu, func(int) {

@@ -29,8 +29,11 @@ var cases = []benchCase{
 	{"formats", "decoding PNG, WebP, AVIF and HEIC, beside their libraries", otherFormats},
 	{"neural", "indexing with dinov2, beside Pillow and ONNX Runtime", neuralSpeed},
 	{"precision", "dinov2's precision, beside float32 and exact cosine", neuralPrecision},
-	{"query", "one query, beside FAISS", oneQuery},
+	{"candidates", "the best 20 of a million vectors, beside FAISS's lists and usearch", nearestCandidates},
+	{"query", "a whole query through each interface, beside the release", oneQuery},
+	{"huge", "ten million images: a query, a cold start, memory and an update", tenMillion},
 	{"top", "every image's top 20, beside FAISS", topOfAll},
+	{"top-million", "the same of a million, beside FAISS's lists", topOfMillion},
 	{"pairs", "near-set matrices, beside igraph", nearSetPairs},
 	{"spread", "one matrix from one, two and three workers", spreadMatrix},
 	{"unchanged", "a reindex with nothing to do, beside the listing", unchangedSource},
@@ -50,7 +53,6 @@ var cases = []benchCase{
 // suite is what all cases share.
 type suite struct {
 	data, python, binary string
-	vectors              string
 	scale                float64
 
 	augly, cache, released string
@@ -58,7 +60,6 @@ type suite struct {
 	tuning                 bool
 
 	folder string // lasts as long as the run
-	real   *realIndex
 }
 
 // bench is one case being run.
@@ -73,11 +74,10 @@ func main() {
 	flag.StringVar(&s.data, "data", os.Getenv("NEARSET_TEST_DATA"), "the `folder` that holds wang, large and formats")
 	flag.StringVar(&s.python, "python", "python3", "the `Python` that has the peers")
 	flag.StringVar(&s.binary, "nearset", "", "the `binary` to time; by default, one is built as for a release")
-	flag.StringVar(&s.vectors, "vectors", "", "a `folder` that keeps the labelled sets' dinov2 vectors from run to run")
 	flag.StringVar(&s.augly, "augly", "", "the `Python` that has AugLy, if that is another")
-	flag.StringVar(&s.cache, "cache", "", "a `folder` that keeps AugLy's copies and the collections of growth from run to run")
+	flag.StringVar(&s.cache, "cache", "", "a `folder` that keeps from run to run what is costly to make and is not timed: copies, vectors, large collections and the peers' indexes")
 	flag.BoolVar(&s.tuning, "tuning", false, "make the copies of the half of the photos that thresholds are chosen on")
-	flag.StringVar(&s.released, "released", "", "the `binary` of release 0.1.0, to time its duplicates too")
+	flag.StringVar(&s.released, "released", "", "the `binary` of release 0.1.0, to time its queries and duplicates too")
 	flag.StringVar(&s.images, "images", "100000,1000000", "the `sizes` of the case growth's collections")
 	flag.StringVar(&s.rivals, "rivals", "pHash,PDQ,SIFT,dinov2", "the `peers` of the case copies")
 	flag.Float64Var(&s.scale, "scale", 1, "shrink the inputs by this `factor`; targets are judged only at 1")
@@ -106,7 +106,7 @@ func usage() {
 	flag.PrintDefaults()
 	fmt.Fprintln(os.Stderr, "cases:")
 	for _, c := range cases {
-		fmt.Fprintf(os.Stderr, "  %-10s %s\n", c.name, c.summary)
+		fmt.Fprintf(os.Stderr, "  %-12s %s\n", c.name, c.summary)
 	}
 }
 

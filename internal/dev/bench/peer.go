@@ -6,21 +6,31 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/klauspost/cpuid/v2"
 )
 
 //go:embed peers/*.py
 var scripts embed.FS
 
-// peer runs a script on one thread and returns what it prints. Its environment is
-// bare, so that no setting keeps OpenBLAS from its best kernels.
+// peer runs a script, or several that are joined by +, on one thread, and returns what it prints.
 func (b *bench) peer(script string, args ...string) string {
 	return b.peerOn(b.python, script, args...)
 }
 
 func (b *bench) peerOn(python, script string, args ...string) string {
-	program := string(must(scripts.ReadFile("peers/timing.py"))) + string(must(scripts.ReadFile("peers/"+script+".py")))
+	var program string
+	for name := range strings.SplitSeq("timing+"+script, "+") {
+		program += string(must(scripts.ReadFile("peers/" + name + ".py")))
+	}
 	command := exec.CommandContext(b.ctx, python, append([]string{"-c", program}, args...)...)
 	command.Env = []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "REPEATS=" + strconv.Itoa(b.repeats)}
+	// The OpenBLAS in FAISS's wheel takes a processor that is newer than itself for a Pentium 4.
+	if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512VL, cpuid.AVX512BW, cpuid.AVX512DQ) {
+		command.Env = append(command.Env, "OPENBLAS_CORETYPE=SkylakeX")
+	} else if cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3) {
+		command.Env = append(command.Env, "OPENBLAS_CORETYPE=Haswell")
+	}
 	output, _ := execute(command)
 	return strings.TrimSpace(string(output))
 }

@@ -4,103 +4,107 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
-	"math/rand/v2"
+	"fmt"
 	"path/filepath"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/engine/copies"
 	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/method/fusion"
 	"github.com/nearset-search/nearset/internal/store/collection"
 	"github.com/nearset-search/nearset/internal/store/index"
-	"github.com/nearset-search/nearset/storage"
 )
 
-// realIndex is Wang as the binary indexes it by default.
-type realIndex struct {
-	columns  []index.Column // the default method's, and the built-in ones
-	model    []byte
-	vectors  [][]byte
-	builtins [][][]byte // by image, the values of the columns after the first, fingerprints first
-}
+const segmentRows = 8192
+
+// The images of a written collection have this many sizes, from leastSize up, for filters to choose among.
+const leastSize, sizes = 30_000, 10_000
 
 func (s site) resources() *process.Resources { return process.New(s.store, 1, process.DefaultMemory) }
 
-func (b *bench) realIndex() *realIndex {
-	if b.real != nil {
-		return b.real
-	}
-	s, n := b.folderSite(filepath.Join(b.folder, "real")), b.scaled(wangSize, 200)
-	s.index(n, b.album(b.wang(n), n).folder, "--name", "c", "--full", "--threads", "0")
-	snapshot := must(s.resources().Indexes.Of("c").Snapshot(b.ctx))
-	r := &realIndex{columns: snapshot.Columns}
-	model := r.columns[0].Model
-	var err error
-	r.model, _, err = storage.ReadAll(b.ctx, s.store, "indexes/c/data/"+model.SHA256, model.Size)
-	check(err)
-	for row := range n {
-		r.vectors = append(r.vectors, must(snapshot.Signature(b.ctx, r.columns[0], row)))
-		var values [][]byte
-		for _, column := range r.columns[1:] {
-			values = append(values, must(snapshot.Signature(b.ctx, column, row)))
-		}
-		r.builtins = append(r.builtins, values)
-	}
-	b.real = r
-	return r
+// builtins is the columns that every index has beside its method's, and their values for some of Wang's photos.
+type builtins struct {
+	columns []index.Column
+	values  [][][]byte // by image
 }
 
-// row makes up the i-th image of a collection. Its vector is a real one with some of
-// another and some noise mixed in, at the length of the first. It has no fingerprint.
-func (r *realIndex) row(i int) index.Row {
-	const noise = 10 // a third of a typical coordinate
-	random := rand.New(rand.NewPCG(uint64(i), 0))
-	first, second, weight := r.vectors[random.IntN(len(r.vectors))], r.vectors[random.IntN(len(r.vectors))], random.Float64()
-	mixed, vector := make([]float64, len(first)), make([]byte, len(first))
-	var wanted, energy float64
-	for d := range mixed {
-		own := float64(int8(first[d]))
-		mixed[d] = own + weight*float64(int8(second[d])) + noise*random.NormFloat64()
-		wanted, energy = wanted+own*own, energy+mixed[d]*mixed[d]
+func (b *bench) builtins() (found builtins) {
+	const n = 100
+	s := b.folderSite(b.TempDir())
+	s.index(n, b.album(b.wang(n), n).folder, "--name", "c", "--methods", "cch")
+	snapshot := must(s.resources().Indexes.Of("c").Snapshot(b.ctx))
+	found.columns = snapshot.Columns[1:]
+	for row := range n {
+		var values [][]byte
+		for _, column := range found.columns {
+			values = append(values, must(snapshot.Signature(b.ctx, column, row)))
+		}
+		found.values = append(found.values, values)
 	}
-	gain := math.Sqrt(wanted / energy)
-	for d, value := range mixed {
-		vector[d] = byte(int8(max(-127, min(127, math.Round(gain*value)))))
-	}
+	return found
+}
+
+// rowWith returns the i-th image of a written collection, which has no file and no fingerprint.
+func rowWith(i int, vector []byte) index.Row {
 	sum := sha256.Sum256(vector)
-	entry := index.Entry{ID: index.FirstID(1) + index.ID(i), Key: keyOf(i), Version: hex.EncodeToString(sum[16:]), Size: 30_000, Width: 384, Height: 256, Digest: index.Digest(sum[:16])}
+	entry := index.Entry{
+		ID: index.FirstID(1) + index.ID(i), Key: keyOf(i), Version: hex.EncodeToString(sum[16:]),
+		Size: leastSize + int64(i%sizes), Width: collageWidth, Height: collageHeight, Digest: index.Digest(sum[:16]),
+	}
 	return index.Row{Entry: entry, Signatures: [][]byte{vector}}
 }
 
-// synthesize publishes a collection of n made-up images, which have no files.
-func (s site) synthesize(name string, n int) { s.publish(name, s.TempDir(), n, s.realIndex().row) }
+// collageSite has the collection "c" of n collages, in the cache. It is not to be changed.
+func (b *bench) collageSite(n int) site {
+	return b.keptSite(fmt.Sprint("collages-", n), func(s site, source string) { s.publishCollages("c", source, n, nil) })
+}
+
+func (b *bench) keptSite(name string, write func(s site, source string)) site {
+	s := b.folderSite(filepath.Join(b.cached(name), "store"))
+	remembered(filepath.Join(b.cached(name), "built"), func() bool {
+		write(s, b.cached(filepath.Join(name, "source")))
+		return true
+	})
+	return s
+}
+
+// synthesize publishes a collection of n collages, whose source is empty.
+func (s site) synthesize(name string, n int) { s.publishCollages(name, s.TempDir(), n, nil) }
+
+// publishCollages writes an index by the default method. If there is a complete, it finishes each
+// row, given the values of some image's other columns.
+func (s site) publishCollages(name, source string, n int, complete func(i int, row *index.Row, others [][]byte)) {
+	model, vectorOf := s.collageVectors(n)
+	fitted := index.Model{FittedOn: n, NewFrom: index.FirstID(2), FitRevision: fusion.Fusion.FitRevision}
+	fitted.Ref = must(s.resources().Indexes.Of(name).WriteData(s.ctx, model))
+	others := s.builtins()
+	columns := append([]index.Column{measure.NewColumn(fusion.Fusion, fusion.Fusion.Defaults(), &fitted)}, others.columns...)
+	s.publish(name, source, columns, n, func(i int) index.Row {
+		row := rowWith(i, vectorOf(i))
+		if complete != nil {
+			complete(i, &row, others.values[i%len(others.values)])
+		}
+		return row
+	})
+}
 
 // publish writes a collection's index as a compaction leaves it. rowAt is called
 // from several goroutines.
-func (s site) publish(name, source string, n int, rowAt func(i int) index.Row) {
-	const segmentRows = 8192
-	real, x := s.realIndex(), s.resources().Indexes.Of(name)
-	must(x.WriteData(s.ctx, real.model))
+func (s site) publish(name, source string, columns []index.Column, n int, rowAt func(i int) index.Row) {
+	x, layer := s.resources().Indexes.Of(name), make(index.Layer, (n+segmentRows-1)/segmentRows)
+	check(inParallel(s.ctx, len(layer), func(segment int) (err error) {
+		layer[segment], err = writeSegment(s.ctx, x, columns, rowsOfSegment(segment, n, rowAt))
+		return err
+	}))
+	s.publishLayer(name, source, columns, layer)
+}
 
-	layer := make(index.Layer, (n+segmentRows-1)/segmentRows)
-	group, ctx := errgroup.WithContext(s.ctx)
-	group.SetLimit(runtime.NumCPU())
-	for segment := range layer {
-		group.Go(func() (err error) {
-			var rows []index.Row
-			for i := segment * segmentRows; i < n && len(rows) < segmentRows; i++ {
-				rows = append(rows, rowAt(i))
-			}
-			layer[segment], err = writeSegment(ctx, x, real.columns, rows)
-			return err
-		})
+func rowsOfSegment(segment, n int, rowAt func(i int) index.Row) (rows []index.Row) {
+	for i := segment * segmentRows; i < n && len(rows) < segmentRows; i++ {
+		rows = append(rows, rowAt(i))
 	}
-	check(group.Wait())
-	s.publishLayer(name, source, real.columns, layer)
+	return rows
 }
 
 func writeSegment(ctx context.Context, x index.Index, columns []index.Column, rows []index.Row) (index.Segment, error) {
