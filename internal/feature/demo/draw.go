@@ -66,17 +66,19 @@ func drawFamily(folder string, seed uint64) error {
 		return err
 	}
 	original := scene.Draw(seed, width, height)
+	// It is written first, since of equals the older file is kept.
+	if err := save(stem+".jpg", original); err != nil {
+		return err
+	}
 	for _, kind := range editsOf(seed) {
 		if err := save(stem+"_"+string(kind)+".jpg", edit.Apply(original, kind, seed)); err != nil {
 			return err
 		}
 	}
-	if seed%twinEvery == 0 {
-		if err := save(stem+" (1).jpg", original); err != nil {
-			return err
-		}
+	if seed%twinEvery != 0 {
+		return nil
 	}
-	return save(stem+".jpg", original)
+	return save(stem+" (1).jpg", original)
 }
 
 // editsOf gives successive families one, two and three copies, going round the kinds of edit.
