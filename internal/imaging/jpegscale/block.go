@@ -45,24 +45,36 @@ func readAC(c cursor, data []byte, t *table, b *block) (cursor, bool) {
 	}
 }
 
-// skipAC is readAC without the values, several symbols at a time.
-func skipAC(c cursor, data []byte, t *table) (cursor, bool) {
-	for k := 0; ; {
-		s := symbol(t.leaps[c.bits>>(64-leapBits)])
-		c = c.fill(data)
-		if to := k + s.step(); to < 63 {
-			c, k = c.drop(s.length()), to
-			continue
-		} else if uint(to-stepEnd) < 63 {
-			return c.drop(s.length()), true
+// skipAC is readAC without the values, several symbols at a time. It starts after coefficient k.
+func skipAC(c cursor, data []byte, t *table, k int) (cursor, bool) {
+	for {
+		if c, k = leapOver(c, data, t, k); k >= stepEnd {
+			return c, true
 		}
-		// The code is long, or the block may fill up in the middle of the leap.
-		s = t.read(c.bits)
+		s := t.read(c.bits)
 		c = c.drop(s.length())
-		if k += s.step(); k >= 63 {
+		k += s.step()
+		if k >= 63 {
 			return c, k == 63 || k >= stepEnd
 		}
 	}
+}
+
+// leapOver goes on to the end of the block, and then returns a k of stepEnd or more. It stops before
+// a long code, or a leap in which the block may fill up. It calls nothing, so that its state stays in registers.
+//
+//go:noinline
+func leapOver(c cursor, data []byte, t *table, k int) (cursor, int) {
+	for k < stepEnd {
+		s := symbol(t.leaps[c.bits>>(64-leapBits)])
+		c = c.fill(data)
+		to := k + s.step()
+		if to&^stepEnd >= 63 {
+			break
+		}
+		c, k = c.drop(s.length()), to
+	}
+	return c, k
 }
 
 // A band reads the blocks of a progressive AC scan (G.1.2.2 and G.1.2.3).

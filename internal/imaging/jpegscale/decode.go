@@ -30,6 +30,7 @@ type channel struct {
 type decoder struct {
 	channels [4]channel
 	dc, ac   [4]table
+	openings [4]opening
 	stream   stream
 	end      uint32 // of the restart interval being read
 	units    []unit

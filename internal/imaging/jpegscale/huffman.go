@@ -27,6 +27,9 @@ func (s symbol) step() int { return int(uint8(s >> 8)) }
 
 func (s symbol) value() int16 { return int16(s >> 16) }
 
+// isDifference reports whether s can stand for a DC coefficient, which has no run.
+func (s symbol) isDifference() bool { return s.step()&^(1|stepEnd) == 0 }
+
 func (s symbol) codeLength() uint {
 	return s.length() - uint(bits.Len16(uint16(max(s.value(), -s.value()))))
 }
@@ -126,17 +129,23 @@ func (t *table) prepareLeaps() {
 	}
 	t.leaping = true
 	for i := range t.leaps {
-		length, step := uint(0), 0
-		for length < leapBits && step < 48 {
-			s := t.read(uint64(i) << (64 - leapBits) << length)
-			if s.step() == stepInvalid || length+s.codeLength() > leapBits {
-				break
-			}
-			length, step = length+s.length(), step+min(s.step(), stepEnd)
+		t.leaps[i] = t.leapFrom(uint64(i)<<(64-leapBits), 0, leapBits)
+		if t.leaps[i] == 0 {
+			t.leaps[i] = stepInvalid << 8
 		}
-		if length == 0 {
-			step = stepInvalid
-		}
-		t.leaps[i] = leap(length) | leap(step)<<8
 	}
+}
+
+// leapFrom passes over the first length bits, and then over the symbols whose codes lie within the known ones.
+func (t *table) leapFrom(bits uint64, length, known uint) leap {
+	step := 0
+	for length < known && step < 48 {
+		s := t.read(bits << length)
+		if s.step() == stepInvalid || length+s.codeLength() > known || step+s.step() >= 63 && s.step() < stepEnd {
+			break
+		}
+		length += s.length()
+		step += min(s.step(), stepEnd)
+	}
+	return leap(length) | leap(step)<<8
 }

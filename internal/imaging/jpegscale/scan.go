@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"image"
+	"slices"
 )
 
 var errCorrupt = errors.New("corrupt compressed data")
@@ -13,12 +14,14 @@ type unit struct {
 	*channel
 	per, at image.Point // the channel's blocks in an MCU, and which of them this is
 	dc, ac  *table
+	opening *opening
+	start   int     // the place in the window of its block in the first MCU
 	row     []int16 // the coefficients kept in the row being read
 }
 
 // kept returns the coefficients of the unit's block in MCU x: all, the first, or none.
 func (u *unit) kept(x int) []int16 {
-	if from := (x*u.per.X + u.at.X - u.window.Min.X) * u.depth; uint(from) < uint(len(u.row)) {
+	if from := (x*u.per.X + u.start) * u.depth; uint(from) < uint(len(u.row)) {
 		return u.row[from:][:u.depth]
 	}
 	return nil
@@ -44,9 +47,12 @@ func (d *decoder) prepare(f *File, s *scan) {
 		}
 		if !f.progressive && u.depth == 1 {
 			u.ac.prepareLeaps()
+			u.opening = &d.openings[slot]
+			u.opening.load(u.dc, u.ac)
 		}
 		for i := range area(u.per) {
 			u.at = image.Pt(i%u.per.X, i/u.per.X)
+			u.start = u.at.X - u.window.Min.X
 			d.units = append(d.units, u)
 		}
 	}
@@ -56,8 +62,10 @@ func (d *decoder) prepare(f *File, s *scan) {
 // A pass reads the MCUs of row y from x up to end.
 type pass func(d *decoder, c cursor, x, end, y int) (cursor, bool)
 
-func (f *File) pass(s *scan) pass {
+func (d *decoder) pass(f *File, s *scan) pass {
 	switch {
+	case !f.progressive && !slices.ContainsFunc(d.units, func(u unit) bool { return u.depth > 1 }):
+		return (*decoder).sequentialMeans
 	case !f.progressive:
 		return (*decoder).sequential
 	case s.first > 0:
@@ -73,7 +81,7 @@ func (d *decoder) readScan(f *File, s *scan) error {
 		return errCorrupt
 	}
 	d.prepare(f, s)
-	grid, read := f.grid(s), f.pass(s)
+	grid, read := f.grid(s), d.pass(f, s)
 	interval := s.restart
 	if interval == 0 {
 		interval = area(grid)
@@ -176,7 +184,7 @@ func (d *decoder) restart() {
 // if s is no difference.
 func (c *channel) predict(s symbol) bool {
 	c.prediction += s.value()
-	return s.step()&^(1|stepEnd) == 0
+	return s.isDifference()
 }
 
 func (d *decoder) sequential(c cursor, x, end, _ int) (cursor, bool) {
@@ -197,7 +205,7 @@ func (d *decoder) sequential(c cursor, x, end, _ int) (cursor, bool) {
 			}
 			switch {
 			case u.depth == 1:
-				c, ok = skipAC(c, data, u.ac)
+				c, ok = skipAC(c, data, u.ac, 0)
 			case len(kept) > 0:
 				c, ok = readAC(c, data, u.ac, (*block)(kept))
 			default:
