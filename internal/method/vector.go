@@ -59,9 +59,15 @@ func Scaled(values []float32, dimensions int, length float64) ([]float32, error)
 func SignedBytes(values []float32) []byte {
 	stored := make([]byte, len(values))
 	for i, value := range values {
-		stored[i] = byte(int8(max(-127, min(127, math.Round(float64(value))))))
+		stored[i] = SignedByte(value)
 	}
 	return stored
+}
+
+// SignedByte rounds half to even, and stops at ±127. The value's size must be under 2²².
+func SignedByte(value float32) byte {
+	const shift = 3 << 22 // floats of this size are whole numbers
+	return byte(max(-127, min(127, int32(math.Float32bits(value+shift)-math.Float32bits(shift)))))
 }
 
 // SignedValues reads each byte as a number from −128 to 127.

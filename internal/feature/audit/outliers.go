@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 	"github.com/nearset-search/nearset/internal/method"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -57,7 +58,7 @@ func (r *report) addOutliers(g graph, randomCosine float64, wanted int) {
 	}
 	// The floor matters where no image has neighbours of its own kind.
 	const leastLead = 0.05
-	usual := median(closenesses)
+	usual := sliceutil.Percentile(closenesses, 0.5)
 	lead := max(usual-randomCosine, leastLead)
 
 	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(g[a].closeness, g[b].closeness) })

@@ -2,8 +2,8 @@ package audit
 
 import (
 	"context"
-	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/imaging/quality"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -73,15 +73,6 @@ func tinySide(images []image) float64 {
 	for i, image := range images {
 		sides[i] = image.side()
 	}
-	usual := median(sides)
+	usual := sliceutil.Percentile(sides, 0.5)
 	return min(max(usual/4, least), most, usual/2)
-}
-
-// median sorts values. That of none is 0.
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
 }

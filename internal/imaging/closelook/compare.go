@@ -184,9 +184,11 @@ func compareLaterFrames(a, b *file, verdict Verdict) Verdict {
 	verdict.Differences = append(without(verdict.Differences, Resaved), Frames)
 	switch {
 	case a.Frames == 1:
-		verdict.Relation, verdict.Better = min(verdict.Relation, Edited), B
+		verdict.Relation = min(verdict.Relation, Edited)
+		verdict.Better = B
 	case b.Frames == 1:
-		verdict.Relation, verdict.Better = min(verdict.Relation, Edited), A
+		verdict.Relation = min(verdict.Relation, Edited)
+		verdict.Better = A
 	default:
 		verdict.Relation = Similar
 	}

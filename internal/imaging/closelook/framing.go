@@ -86,7 +86,8 @@ func surplusOf(t *tile, toOther plane.Projection) surplus {
 	if share < 0.003 {
 		return nothing
 	}
-	paper, seam := paperShare(t[luma], outside), hasSeam(t, toOther.Inverse())
+	paper := paperShare(t[luma], outside)
+	seam := hasSeam(t, toOther.Inverse())
 	switch {
 	case paper > 0.995 && !seam:
 		return blank

@@ -41,7 +41,9 @@ func showsCodecLoss(source, copy []block) bool {
 		coarse.addOrders(&source[i], &copy[i], 1, lastCoarse)
 		middle.addOrders(&source[i], &copy[i], lastCoarse+1, lastMiddle)
 		for term := 1; term < blockArea; term++ {
-			s, c, order := source[i][term], copy[i][term], orderOf(term)
+			s := source[i][term]
+			c := copy[i][term]
+			order := orderOf(term)
 			size := plane.Abs(s+c) / 2
 			isFaint, isStrong := size < 4*typical, size > 2*typical
 			if isFaint {

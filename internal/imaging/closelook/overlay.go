@@ -104,7 +104,9 @@ func (o *overlay) measure(part image.Rectangle) {
 		}
 	}
 	o.eachCell(part, wider.Min, &raw, func(cell *cell, c int, square image.Rectangle) {
-		difference, parent, child := raw[c].Summarise(square), predicted[c].Summarise(square), actual[c].Summarise(square)
+		difference := raw[c].Summarise(square)
+		parent := predicted[c].Summarise(square)
+		child := actual[c].Summarise(square)
 		cell.mean[c] = parent.Mean
 		cell.shift[c] = difference.Mean
 		cell.contrast[c] = min(parent.High-parent.Low, child.High-child.Low)

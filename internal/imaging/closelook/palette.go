@@ -96,7 +96,9 @@ func (p *palette) gap(wanted [opacity]float32) float32 {
 	}
 	least := float32(math.MaxFloat32)
 	for _, colour := range p.colours {
-		y, b, r := colour[luma]-step*float32(key[luma]), colour[blue]-step*float32(key[blue]), colour[red]-step*float32(key[red])
+		y := colour[luma] - step*float32(key[luma])
+		b := colour[blue] - step*float32(key[blue])
+		r := colour[red] - step*float32(key[red])
 		least = min(least, y*y+b*b+r*r)
 	}
 	p.gaps[key] = plane.Sqrt(least)

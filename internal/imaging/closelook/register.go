@@ -52,9 +52,11 @@ func register(inner, outer *file, toOuter plane.Projection) (*registration, erro
 		grey := colour{128, 128, 128} // on which both a white and a black logo show
 		innerView, outerView = innerView.flattened(grey), outerView.flattened(grey)
 	case innerView.Alpha != nil:
-		innerView, r.flattened = innerView.flattened(backdropOf(innerView, outerView, toOuter)), B
+		innerView = innerView.flattened(backdropOf(innerView, outerView, toOuter))
+		r.flattened = B
 	case outerView.Alpha != nil:
-		outerView, r.flattened = outerView.flattened(backdropOf(outerView, innerView, toOuter.Inverse())), A
+		outerView = outerView.flattened(backdropOf(outerView, innerView, toOuter.Inverse()))
+		r.flattened = A
 	}
 	r.inner, r.outer = innerView.scaled(innerSize), outerView.scaled(outerSize)
 	r.refine()

@@ -100,14 +100,16 @@ func (v view) shape() []uint8 {
 // busiestPatches returns the patch with the most detail in each quarter of a view.
 func busiestPatches(v view) (patches []image.Rectangle) {
 	const side, tries = 32, 6
-	frame, pix := image.Rectangle{Max: v.size()}, v.shape()
+	frame := image.Rectangle{Max: v.size()}
+	pix := v.shape()
 	for quarter := range 4 {
 		var busiest image.Rectangle
 		most := -1
 		for n := range tries * tries {
 			x := (quarter%2*tries + n%tries) * v.Width / (2 * tries)
 			y := (quarter/2*tries + n/tries) * v.Height / (2 * tries)
-			part, detail := image.Rect(x, y, x+side, y+side).Intersect(frame), 0
+			part := image.Rect(x, y, x+side, y+side).Intersect(frame)
+			detail := 0
 			for y := part.Min.Y; y+1 < part.Max.Y; y += 2 {
 				for i := y*v.Width + part.Min.X; i+1 < y*v.Width+part.Max.X; i += 2 {
 					step := int(pix[i]) - int(pix[i+v.Width+1])

@@ -237,7 +237,8 @@ func (o *overlay) contrast() (widest float32) {
 				widest = max(widest, o.cells[i].boldest)
 			}
 		}
-		if widest = max(widest, high-low); widest > 128 {
+		widest = max(widest, high-low)
+		if widest > 128 {
 			break
 		}
 	}

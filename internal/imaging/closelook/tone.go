@@ -102,7 +102,8 @@ func toneChanges(a, b *tile, pixels []int) (changes []Difference, fuller Side) {
 	var product, sumA, sumB complex128
 	var brighter [5]float64 // by band of luma, so that noise cancels and a change of contrast does not
 	for _, i := range pixels {
-		chromaA, chromaB := complex128(complex(a[blue].Pix[i], a[red].Pix[i])), complex128(complex(b[blue].Pix[i], b[red].Pix[i]))
+		chromaA := complex128(complex(a[blue].Pix[i], a[red].Pix[i]))
+		chromaB := complex128(complex(b[blue].Pix[i], b[red].Pix[i]))
 		band := int(a[luma].Pix[i]+b[luma].Pix[i]) * len(brighter) / 512
 		brighter[min(max(band, 0), len(brighter)-1)] += float64(b[luma].Pix[i] - a[luma].Pix[i])
 		vividA += cmplx.Abs(chromaA)

@@ -20,9 +20,12 @@ var (
 
 func caption(img *image.RGBA, d dice) *image.RGBA {
 	height := share(img.Rect.Dy(), d.between(0.1, 0.2))
-	paper, onTop, variant := d.blackOrWhite(), d.oneIn(3), d.IntN(3)
+	paper := d.blackOrWhite()
+	onTop := d.oneIn(3)
+	variant := d.IntN(3)
 	if variant == 0 {
-		before, after := image.Point{}, image.Pt(0, height)
+		before := image.Point{}
+		after := image.Pt(0, height)
 		if onTop {
 			before, after = after, before
 		}

@@ -7,7 +7,8 @@ func (f *frame) markEdges(x, y, size int) {
 	if f.slice.deblocking.disabled {
 		return
 	}
-	inTree, cells := 1<<f.sps.tree-1, max(1, 1<<size/8)
+	inTree := 1<<f.sps.tree - 1
+	cells := max(1, 1<<size/8)
 	if x%8 == 0 && (x&inTree != 0 || f.filtersAcross(f.tree, f.treeAt(f.at.Sub(image.Pt(1, 0))))) {
 		for i := range cells {
 			f.cellAt(x, y+8*i).edges[leftEdge] = true
@@ -100,7 +101,9 @@ func (e *edge) bend(at, step int) int {
 
 // smoothLuma decides for four lines by the first and the last (8.7.2.5.3).
 func (e *edge) smoothLuma(beta int) {
-	first, last, step := e.at, e.at+3*e.along, e.across
+	first := e.at
+	last := e.at + 3*e.along
+	step := e.across
 	firstBefore, firstAfter := e.bend(first-step, -step), e.bend(first, step)
 	lastBefore, lastAfter := e.bend(last-step, -step), e.bend(last, step)
 	if firstBefore+firstAfter+lastBefore+lastAfter >= beta {
@@ -123,7 +126,9 @@ func (e *edge) isFlat(at, bend, beta int) bool {
 // In the filters of 8.7.2.5.7, p0 to p3 lie before the side and q0 to q3 after it, nearest first.
 
 func (e *edge) smoothStrongly() {
-	pix, step, most := e.pix, e.across, 2*e.tc
+	pix := e.pix
+	step := e.across
+	most := 2 * e.tc
 	toward := func(from, to int) uint16 { return uint16(from + clamp(to-from, -most, most)) }
 	for line := range 4 {
 		at := e.at + line*e.along
@@ -145,7 +150,9 @@ func (e *edge) smoothStrongly() {
 }
 
 func (e *edge) smoothGently(twoBefore, twoAfter bool) {
-	pix, step, half := e.pix, e.across, e.tc>>1
+	pix := e.pix
+	step := e.across
+	half := e.tc >> 1
 	for line := range 4 {
 		at := e.at + line*e.along
 		p0, p1, q0, q1 := int(pix[at-step]), int(pix[at-2*step]), int(pix[at]), int(pix[at+step])

@@ -1,6 +1,10 @@
 package hevc
 
-import "image"
+import (
+	"image"
+
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
+)
 
 // A frame is a picture that is being decoded.
 type frame struct {
@@ -76,15 +80,15 @@ func (f *frame) reset(sps *sequence, pps *settings) error {
 	for c := range sps.components() {
 		shift := sps.subsampling(c)
 		size := image.Pt(sps.size.X>>shift.X, sps.size.Y>>shift.Y)
-		f.planes[c] = plane{pix: resize(f.planes[c].pix, size.X*size.Y), size: size, shift: shift, depth: sps.depth[c]}
+		f.planes[c] = plane{pix: sliceutil.Resized(f.planes[c].pix, size.X*size.Y), size: size, shift: shift, depth: sps.depth[c]}
 	}
 	f.cellStride = sps.size.X / 8
-	f.cells = resize(f.cells, f.cellStride*sps.size.Y/8)
+	f.cells = sliceutil.Resized(f.cells, f.cellStride*sps.size.Y/8)
 	clear(f.cells)
 
 	side := 1 << sps.tree
 	f.grid = sps.size.Add(image.Pt(side-1, side-1)).Div(side)
-	f.trees = resize(f.trees, f.grid.X*f.grid.Y)
+	f.trees = sliceutil.Resized(f.trees, f.grid.X*f.grid.Y)
 	f.order = f.order[:0]
 	columns, rows := pps.columns.edges(f.grid.X), pps.rows.edges(f.grid.Y)
 	if columns == nil || rows == nil {
@@ -143,14 +147,6 @@ func (f *frame) precedes(x, y, blockX, blockY int) bool {
 		return f.usable[down+1][across+1]
 	}
 	return spread[x>>2&15]|spread[y>>2&15]<<1 < spread[blockX>>2&15]|spread[blockY>>2&15]<<1
-}
-
-// resize returns n elements with any content, reusing s if it is large enough.
-func resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
 }
 
 func clamp[T int | int32](v, lo, hi T) T { return min(max(v, lo), hi) }

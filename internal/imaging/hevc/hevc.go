@@ -108,7 +108,8 @@ func (d *Decoder) readUnit(unit []byte) error {
 	if len(unit) < 2 {
 		return errCorrupt
 	}
-	kind, layer := int(unit[0]>>1&63), unit[0]&1<<5|unit[1]>>3
+	kind := int(unit[0] >> 1 & 63)
+	layer := unit[0]&1<<5 | unit[1]>>3
 	if layer != 0 || kind > nalLastRandom && kind != nalSequence && kind != nalSettings {
 		return nil
 	}
@@ -134,6 +135,7 @@ func unescape(out, unit []byte) []byte {
 		if at < 0 {
 			return append(out, unit...)
 		}
-		out, unit = append(out, unit[:at+2]...), unit[at+3:]
+		out = append(out, unit[:at+2]...)
+		unit = unit[at+3:]
 	}
 }

@@ -1,6 +1,10 @@
 package hevc
 
-import "image"
+import (
+	"image"
+
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
+)
 
 // Kinds of sample adaptive offset.
 const (
@@ -62,11 +66,12 @@ func (f *frame) readAmounts(o *sampleOffsets, c int) {
 
 // output applies the offsets (8.7.3) on the way to 8 bits.
 func (f *frame) output() *Picture {
-	window, unit := f.sps.window, f.sps.subsampling(1)
+	window := f.sps.window
+	unit := f.sps.subsampling(1)
 	picture := &Picture{Size: window.Size(), Subsampling: image.Pt(1<<unit.X, 1<<unit.Y), Matrix: f.sps.matrix, FullRange: f.sps.fullRange}
 	for c := range f.sps.components() {
 		p := &f.planes[c]
-		f.shown[c] = resize(f.shown[c], len(p.pix))
+		f.shown[c] = sliceutil.Resized(f.shown[c], len(p.pix))
 		narrow(f.shown[c], p.pix, p.depth-8)
 		for address := range f.trees {
 			if f.trees[address].offsets[c].kind != noOffsets {

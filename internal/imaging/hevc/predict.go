@@ -41,7 +41,9 @@ func (f *frame) predict(target square, c, x, y, mode int) {
 // the left edge and then along the top (8.4.4.2.2).
 func (f *frame) gather(b *border, c, x, y, n int) {
 	p := &f.planes[c]
-	column, row, stride := x>>p.shift.X, y>>p.shift.Y, p.size.X
+	column := x >> p.shift.X
+	row := y >> p.shift.Y
+	stride := p.size.X
 	origin := row*stride + column
 
 	left := 0 // samples that are there
@@ -136,7 +138,8 @@ func (b *border) flat(target square, blendsEdges bool) {
 	for i := range n {
 		sum += int(b.left[1+i]) + int(b.top[1+i])
 	}
-	mean, first := uint16(sum>>(target.size+1)), target.row(0)
+	mean := uint16(sum >> (target.size + 1))
+	first := target.row(0)
 	fill(first, mean)
 	for y := 1; y < n; y++ {
 		copy(target.row(y), first)
@@ -184,7 +187,8 @@ const projectionCorner = 32
 func interpolatePlain(target square, line *projection, slope int) {
 	for y := range 1 << target.size {
 		row, reach := target.row(y), (y+1)*slope
-		from, weight := line[projectionCorner+1+reach>>5:], uint32(reach&31)
+		from := line[projectionCorner+1+reach>>5:]
+		weight := uint32(reach & 31)
 		near := uint32(from[0])
 		for x, far := range from[1:][:len(row)] {
 			row[x] = uint16(((32-weight)*near + weight*uint32(far) + 16) >> 5)

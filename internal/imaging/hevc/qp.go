@@ -7,7 +7,9 @@ func (f *frame) qpOffset(c int) int { return 6 * (f.sps.depth[c] - 8) }
 
 // beginQPGroup predicts a group's parameter from its neighbours in the tree, or from the unit before (8.6.1).
 func (f *frame) beginQPGroup(x, y int) {
-	left, above, inTree := f.qp, f.qp, 1<<f.sps.tree-1
+	left := f.qp
+	above := f.qp
+	inTree := 1<<f.sps.tree - 1
 	if x&inTree != 0 {
 		left = int(f.cellAt(x-1, y).qp)
 	}

@@ -83,7 +83,8 @@ func (f *frame) newResidual(c, size, mode int) residual {
 		b.transform = cosine
 	}
 	r.hidesSign = f.pps.signHiding
-	r.scale, r.shift = f.stepScale(c), f.sps.depth[c]+size-5
+	r.scale = f.stepScale(c)
+	r.shift = f.sps.depth[c] + size - 5
 	if f.sps.scaling == nil || b.transform == skipped && size > 2 {
 		r.scale *= flatWeight
 	} else {
@@ -192,7 +193,8 @@ func (f *frame) readLevels(r *residual, group position, places []uint8) {
 	// Bit i of escapes says that level i goes on in a remainder.
 	var extra [16]uint8
 	escapes := uint(0xff00)
-	contexts, choice := f.contexts.aboveOne[16*r.chroma+4*set:], 1
+	contexts := f.contexts.aboveOne[16*r.chroma+4*set:]
+	choice := 1
 	for i := range min(len(places), flagged) {
 		large := f.cabac.bit(&contexts[choice])
 		extra[i] = uint8(large)
@@ -215,7 +217,9 @@ func (f *frame) readLevels(r *residual, group position, places []uint8) {
 	}
 	signs := f.cabac.bypass(signed) << (len(places) - signed)
 	scan, b := scans[2][r.order], &f.block
-	rice, sum, round := 0, 0, 1<<r.shift>>1
+	rice := 0
+	sum := 0
+	round := 1 << r.shift >> 1
 	for i, place := range places {
 		level := 1 + int(extra[i&15])
 		if escapes>>(i&15)&1 != 0 {

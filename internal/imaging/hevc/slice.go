@@ -152,7 +152,8 @@ func (f *frame) readTrees() error {
 
 // starts reports whether a tree is the first of a tile, or of a row of a wavefront.
 func (f *frame) starts(address int) (tile, row bool) {
-	at, corner := f.position(address), f.trees[address].tile.Min
+	at := f.position(address)
+	corner := f.trees[address].tile.Min
 	return at == corner, f.pps.wavefronts && at.X == corner.X
 }
 
@@ -163,7 +164,8 @@ func (f *frame) position(address int) image.Point {
 // beginTree moves to the next tree, and chooses the contexts that it starts with (9.3.1).
 func (f *frame) beginTree() {
 	address := f.order[f.next]
-	f.at, f.tree = f.position(address), &f.trees[address]
+	f.at = f.position(address)
+	f.tree = &f.trees[address]
 	f.tree.slice = f.slice
 	for y := range 3 {
 		for x := range 3 {

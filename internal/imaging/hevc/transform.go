@@ -94,7 +94,8 @@ func multiplyPlain(product, left, right *matrix, rows, inner, columns, shift int
 		for x := 0; x < columns; x += 4 {
 			a, b, c, d := round, round, round, round
 			for k, weight := range left[y][:inner] {
-				w, four := int32(weight), (*[4]int16)(right[k&31][x&28:])
+				w := int32(weight)
+				four := (*[4]int16)(right[k&31][x&28:])
 				a += w * int32(four[0])
 				b += w * int32(four[1])
 				c += w * int32(four[2])

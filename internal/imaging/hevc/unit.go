@@ -77,7 +77,8 @@ func (f *frame) readCodingUnit(x, y, size int) {
 
 // readPCM reads a unit whose samples are stored as they are (7.3.8.7).
 func (f *frame) readPCM() {
-	u, r := &f.unit, bitstream.NewReader(f.cabac.rest())
+	u := &f.unit
+	r := bitstream.NewReader(f.cabac.rest())
 	for c, p := range f.planes[:f.sps.components()] {
 		for y := range 1 << (u.size - p.shift.Y) {
 			row := p.pix[(u.y>>p.shift.Y+y)*p.size.X+u.x>>p.shift.X:][:1<<(u.size-p.shift.X)]
@@ -179,7 +180,8 @@ type codedChroma [2][2]bool
 // readTransformTree follows 7.3.8.8. Blocks of 4×4 pixels share their parent's subsampled chroma.
 func (f *frame) readTransformTree(x, y, size int, coded codedChroma) {
 	u := &f.unit
-	depth, deepest := u.size-size, f.sps.transformDepth
+	depth := u.size - size
+	deepest := f.sps.transformDepth
 	if u.quartered {
 		deepest++
 	}

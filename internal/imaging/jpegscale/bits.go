@@ -3,6 +3,8 @@ package jpegscale
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 )
 
 // overshoot is more than one MCU can take: 64 blocks of 64 symbols of 31 bits.
@@ -18,8 +20,8 @@ type stream struct {
 // unstuff takes at most the given number of restart intervals. It reports false if
 // their markers are out of sequence.
 func (s *stream) unstuff(stored []byte, intervals int) bool {
-	out := resize(s.data, len(stored)+overshoot)[:0]
-	s.ends = resize(s.ends, intervals)[:0]
+	out := sliceutil.Resized(s.data, len(stored)+overshoot)[:0]
+	s.ends = sliceutil.Resized(s.ends, intervals)[:0]
 	for {
 		at := bytes.IndexByte(stored, 0xff)
 		if at < 0 || at+1 == len(stored) {
@@ -31,11 +33,14 @@ func (s *stream) unstuff(stored []byte, intervals int) bool {
 		}
 		switch next := stored[at+1]; next {
 		case 0:
-			out, stored = append(out, stored[:at+1]...), stored[at+2:]
+			out = append(out, stored[:at+1]...)
+			stored = stored[at+2:]
 		case 0xff: // fill before a marker
-			out, stored = append(out, stored[:at]...), stored[at+1:]
+			out = append(out, stored[:at]...)
+			stored = stored[at+1:]
 		case markerRST0 + byte(len(s.ends)&7):
-			out, stored = append(out, stored[:at]...), stored[at+2:]
+			out = append(out, stored[:at]...)
+			stored = stored[at+2:]
 			s.ends = append(s.ends, uint32(len(out)))
 		default:
 			return false
@@ -74,11 +79,3 @@ func (c cursor) offset() int { return c.next - int(c.count>>3) }
 
 // past reports whether any bit from byte end onwards has been consumed.
 func (c cursor) past(end uint32) bool { return c.offset() > int(end) }
-
-// resize returns n elements with any content, reusing s if it is large enough.
-func resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
-}

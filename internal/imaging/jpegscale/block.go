@@ -35,7 +35,8 @@ func readAC(c cursor, data []byte, t *table, b *block) (cursor, bool) {
 			s = t.search(c.bits)
 		}
 		c = c.drop(s.length())
-		if k += s.step(); k >= 63 {
+		k += s.step()
+		if k >= 63 {
 			if k == 63 {
 				b[63] = s.value()
 			}
@@ -48,7 +49,8 @@ func readAC(c cursor, data []byte, t *table, b *block) (cursor, bool) {
 // skipAC is readAC without the values, several symbols at a time. It starts after coefficient k.
 func skipAC(c cursor, data []byte, t *table, k int) (cursor, bool) {
 	for {
-		if c, k = leapOver(c, data, t, k); k >= stepEnd {
+		c, k = leapOver(c, data, t, k)
+		if k >= stepEnd {
 			return c, true
 		}
 		s := t.read(c.bits)
@@ -101,7 +103,8 @@ func (a *band) read(c cursor, data []byte, b *block, nonzero *uint64) (cursor, b
 			c = a.endRun(c, s)
 			break
 		}
-		if k += s.step(); k > a.last {
+		k += s.step()
+		if k > a.last {
 			return c, false
 		}
 		if s.value() != 0 {
@@ -139,7 +142,8 @@ func (a *band) refine(c cursor, data []byte, b *block, nonzero *uint64) (cursor,
 		}
 		target := zeros & -zeros
 		if passed := known & (target - 1); passed != 0 {
-			c, known = a.correct(c, data, b, passed), known^passed
+			c = a.correct(c, data, b, passed)
+			known = known ^ passed
 		}
 		zeros ^= target
 		if s.value() != 0 {

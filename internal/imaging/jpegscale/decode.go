@@ -3,6 +3,8 @@ package jpegscale
 import (
 	"image"
 	"sync"
+
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 )
 
 // Image is the part of a file that a Plan names, one plane to a component.
@@ -51,7 +53,7 @@ func (f *File) Decode(p Plan) (*Image, error) {
 	for i, c := range f.components {
 		l, plane := f.layout(p, i), &img.Planes[i]
 		*plane = Plane{
-			Pix:     resize(plane.Pix, l.sampleCount()),
+			Pix:     sliceutil.Resized(plane.Pix, l.sampleCount()),
 			Stride:  l.stride(),
 			Size:    ceilDiv(mul(f.samples(i, p.Rect.Size()), l.scale), blockSize),
 			Samples: mul(c.sampling, l.scale),
@@ -88,8 +90,8 @@ func (d *decoder) release() {
 
 func (c *channel) reset(l layout, quant []byte, pix []uint8) {
 	c.layout, c.pix = l, pix
-	c.coefficients = resize(c.coefficients, l.coefficientCount())
-	c.nonzero = resize(c.nonzero, l.masks)
+	c.coefficients = sliceutil.Resized(c.coefficients, l.coefficientCount())
+	c.nonzero = sliceutil.Resized(c.nonzero, l.masks)
 	clear(c.coefficients)
 	clear(c.nonzero)
 	for k, at := range place {

@@ -69,9 +69,6 @@ type Segment struct {
 	Body   []byte
 }
 
-// Progressive reports whether the file stores its picture in several passes.
-func (f *File) Progressive() bool { return f.progressive }
-
 // Steps is the first component's quantisation table, row by row.
 func (f *File) Steps() (steps [64]uint16) {
 	for k, at := range place {

@@ -69,7 +69,8 @@ func (t *table) load(stored []byte) {
 	if bytes.Equal(t.stored, stored) {
 		return
 	}
-	t.stored, t.leaping = append(t.stored[:0], stored...), false
+	t.stored = append(t.stored[:0], stored...)
+	t.leaping = false
 	clear(t.symbols[:])
 	code, at := int32(0), int32(maxCodeBits)
 	for length := uint(1); length <= maxCodeBits; length++ {

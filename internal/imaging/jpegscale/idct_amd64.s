@@ -62,30 +62,30 @@ columns:
 	ADDQ         $0x10, DI
 	CMPQ         DI, R10
 	JB           columns
-	MOVQ         AX, R11
-	XORQ         DI, DI
+	MOVQ         AX, DI
+	XORQ         R11, R11
 
 rows:
-	VPBROADCASTD (SP)(DI*1), Y7
+	VPBROADCASTD (SP)(R11*1), Y7
 	VPMADDWD     Y3, Y7, Y7
 	VPADDD       Y7, Y1, Y7
-	VPBROADCASTD 4(SP)(DI*1), Y8
+	VPBROADCASTD 4(SP)(R11*1), Y8
 	VPMADDWD     Y4, Y8, Y8
 	VPADDD       Y8, Y7, Y7
-	VPBROADCASTD 8(SP)(DI*1), Y8
+	VPBROADCASTD 8(SP)(R11*1), Y8
 	VPMADDWD     Y5, Y8, Y8
 	VPADDD       Y8, Y7, Y7
-	VPBROADCASTD 12(SP)(DI*1), Y8
+	VPBROADCASTD 12(SP)(R11*1), Y8
 	VPMADDWD     Y6, Y8, Y8
 	VPADDD       Y8, Y7, Y7
 	VPSRAD       $0x12, Y7, Y7
 	VEXTRACTI128 $0x01, Y7, X8
 	VPACKSSDW    X8, X7, X8
 	VPACKUSWB    X8, X8, X8
-	VMOVQ        X8, (R11)
-	ADDQ         CX, R11
-	ADDQ         $0x10, DI
-	CMPQ         DI, R10
+	VMOVQ        X8, (DI)
+	ADDQ         CX, DI
+	ADDQ         $0x10, R11
+	CMPQ         R11, R10
 	JB           rows
 	ADDQ         R8, AX
 	ADDQ         $0x00000080, DX

@@ -54,7 +54,8 @@ func (d *decoder) sequentialMeans(c cursor, x, end, _ int) (cursor, bool) {
 			}
 			if k < stepEnd {
 				var ok bool
-				if c, ok = skipAC(c, data, u.ac, k); !ok {
+				c, ok = skipAC(c, data, u.ac, k)
+				if !ok {
 					return c, false
 				}
 			}

@@ -159,7 +159,8 @@ func (p *parser) nextMarker() (marker byte, found bool) {
 func markerIndex(data []byte) int {
 	for at := 0; ; at++ {
 		skip := bytes.IndexByte(data[at:], 0xff)
-		if at += skip; skip < 0 || at+1 == len(data) {
+		at += skip
+		if skip < 0 || at+1 == len(data) {
 			return len(data)
 		}
 		if next := data[at+1]; next != 0 && next != 0xff && !isRestart(next) {
@@ -265,7 +266,10 @@ func (p *parser) scan(body []byte) error {
 	specs, band := body[1:len(body)-3], body[len(body)-3:]
 	s := scan{last: 63, restart: p.restart}
 	if p.progressive {
-		s.first, s.last, s.shift, s.refines = int(band[0]), int(band[1]), uint(band[2]&15), band[2]>>4 != 0
+		s.first = int(band[0])
+		s.last = int(band[1])
+		s.shift = uint(band[2] & 15)
+		s.refines = band[2]>>4 != 0
 		dc, ac := s.first == 0 && s.last == 0, s.first > 0 && s.first <= s.last && s.last < 64 && len(specs) == 2
 		if !dc && !ac || s.shift > 13 {
 			return errScan
@@ -300,7 +304,8 @@ func (p *parser) addMember(s *scan, id, dc, ac uint8) error {
 		return errors.New("scans out of order")
 	}
 	if c.quant == nil {
-		if c.quant = p.quant[c.table]; c.quant == nil {
+		c.quant = p.quant[c.table]
+		if c.quant == nil {
 			return errQuant
 		}
 	}

@@ -96,7 +96,10 @@ func (d *decoder) readScan(f *File, s *scan) error {
 				if len(ends) == 0 {
 					return d.endEarly(f, s, y)
 				}
-				c, d.end, ends, left = cursor{next: int(d.end)}, ends[0], ends[1:], interval
+				c = cursor{next: int(d.end)}
+				d.end = ends[0]
+				ends = ends[1:]
+				left = interval
 				d.restart()
 			}
 			n := min(left, grid.X-x)

@@ -76,7 +76,8 @@ func (a *animation) show(p patch) (image.Image, error) {
 // premultiplied converts img by the same arithmetic as a still. The only YCbCr frames are WebP's.
 func premultiplied(img image.Image) *image.RGBA {
 	bounds := img.Bounds()
-	converted, flatten := image.NewRGBA(image.Rectangle{Max: bounds.Size()}), flattener(img, &video601, black)
+	converted := image.NewRGBA(image.Rectangle{Max: bounds.Size()})
+	flatten := flattener(img, &video601, black)
 	for y := range bounds.Dy() {
 		flatten(converted.Pix[y*converted.Stride:][:converted.Stride], bounds.Min.Add(image.Pt(0, y)))
 	}

@@ -61,7 +61,8 @@ func (c *container) readAVIFItem(id int) (header, error) {
 // readAVIFSequence lists the frames of an animation, which the decoder returns all at once.
 func (c *container) readAVIFSequence(first header) []frameHeader {
 	const framePixelBytes = 24 // 16-bit RGBA, in memory that is copied as it grows
-	it, delays := c.item(c.primary), c.sequenceDelays()
+	it := c.item(c.primary)
+	delays := c.sequenceDelays()
 	memory := first.source.memory(it.crop, 0) + framePixelBytes*int64(len(delays))*min(pixelsIn(it.coded), MaxMemory)
 	decode := sync.OnceValues(func() (*avif.AVIF, error) {
 		if err := c.checkAV1Tracks(it.coded, len(delays)); err != nil {

@@ -59,7 +59,8 @@ func countBare(alphas [256]int) (bare int) {
 
 // flatLayer is what shows in canvas when img lies on b: R, G, B and the alpha that img had.
 func flatLayer(img image.Image, canvas image.Rectangle, m *matrix, b backdrop) layer {
-	shown, flatten := img.Bounds().Intersect(canvas), flattener(img, m, b)
+	shown := img.Bounds().Intersect(canvas)
+	flatten := flattener(img, m, b)
 	line, held := make([]uint8, 4*canvas.Dx()), -1
 	return layer{size: canvas.Size(), across: everyPixel, down: everyPixel, step: 4, row: func(y int) []uint8 {
 		if y == held {

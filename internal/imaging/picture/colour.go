@@ -13,7 +13,9 @@ var (
 // newMatrix inverts Y = kr·R + (1−kr−kb)·G + kb·B (ITU-T H.273). Unless the range
 // is full, luma runs from 16 to 235 and chroma from 16 to 240.
 func newMatrix(kr, kb float64, fullRange bool) matrix {
-	black, luma, chroma := int32(16), 255.0/219, 255.0/224
+	black := int32(16)
+	luma := 255.0 / 219
+	chroma := 255.0 / 224
 	if fullRange {
 		black, luma, chroma = 0, 1, 1
 	}

@@ -161,7 +161,8 @@ func (c *container) itemData(id int) (data fields, err error) {
 	l := c.locations[id]
 	for len(l.extents) > 0 {
 		l.extents.take(l.indexBytes)
-		start, length := l.base+l.extents.number(l.offsetBytes), l.extents.number(l.lengthBytes)
+		start := l.base + l.extents.number(l.offsetBytes)
+		length := l.extents.number(l.lengthBytes)
 		if length == 0 {
 			length = len(l.within) - start
 		}
@@ -205,7 +206,8 @@ func (c *container) sequenceDelays() (delays []time.Duration) {
 		runs := media.child("minf").child("stbl").child("stts")
 		runs.take(8)
 		for len(runs) > 0 {
-			count, delay := runs.number(4), time.Duration(runs.number(4))*time.Second/perSecond
+			count := runs.number(4)
+			delay := time.Duration(runs.number(4)) * time.Second / perSecond
 			delays = append(delays, slices.Repeat([]time.Duration{delay}, min(count, maxFrames+1-len(delays)))...)
 		}
 		break

@@ -155,7 +155,7 @@ func TestWhatDeletingWouldLose(t *testing.T) {
 			`<xmp:CreatorTool>Editor</xmp:CreatorTool><mm:InstanceID>1</mm:InstanceID><exif:PixelXDimension>60</exif:PixelXDimension>`), 0},
 	} {
 		keeper, other := mustOpen(t, c.keeper), mustOpen(t, c.other)
-		if got := keeper.Lacks(other); got != c.lost || keeper.Holds(other) != (c.lost == 0) || !other.Holds(mustOpen(t, bytes.Clone(c.other))) {
+		if got := keeper.Lacks(other); got != c.lost || other.Lacks(mustOpen(t, bytes.Clone(c.other))) != 0 {
 			t.Errorf("%s: loses %v, want %v", name, got.Names(), c.lost.Names())
 		}
 	}

@@ -117,11 +117,8 @@ func (h header) checkLimits() error {
 	return nil
 }
 
-// Memory is an upper estimate of the bytes that Picture(side) needs at its peak,
+// CropMemory is an upper estimate of the bytes that Crop(r, side) needs at its peak,
 // beyond the file itself. It covers what is kept from smaller sides.
-func (f *File) Memory(side int) int64 { return f.CropMemory(everything, side) }
-
-// CropMemory is Memory for Crop(r, side).
 func (f *File) CropMemory(r Region, side int) int64 {
 	if r.Validate() != nil {
 		return 0

@@ -97,7 +97,8 @@ func explain(format string, result *error) {
 	if cause := recover(); cause != nil {
 		*result = panicError(cause)
 	}
-	err, name := *result, strings.Replace(strings.ToUpper(format), "WEBP", "WebP", 1)
+	err := *result
+	name := strings.Replace(strings.ToUpper(format), "WEBP", "WebP", 1)
 	_, refused := errors.AsType[refusal](err)
 	_, rareJPEG := errors.AsType[jpegscale.UnsupportedError](err)
 	_, rareHEIC := errors.AsType[hevc.UnsupportedError](err)

@@ -109,7 +109,8 @@ func (h frameHeader) decode(format string, side int) (frame *Frame, err error) {
 		frame.Picture = h.orientation.apply(decoded.picture(whole, size))
 		return frame, nil
 	}
-	p, alpha := newPicture(size), make([]uint8, size.X*size.Y)
+	p := newPicture(size)
+	alpha := make([]uint8, size.X*size.Y)
 	decoded.layered(white).resample(whole, size, p.R, p.G, p.B, alpha)
 	frame.Picture = h.orientation.apply(p)
 	if bytes.Count(alpha, []byte{255}) < len(alpha) {

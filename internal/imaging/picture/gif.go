@@ -123,7 +123,8 @@ func (g *gifFile) extension(control *gifControl) {
 	body, _ := g.blocks()
 	switch {
 	case label == graphicControl && len(body) >= 5:
-		flags, hundredths := body[1], int(body[2])|int(body[3])<<8
+		flags := body[1]
+		hundredths := int(body[2]) | int(body[3])<<8
 		*control = gifControl{delay: time.Duration(hundredths) * 10 * time.Millisecond, transparent: -1}
 		control.disposal = [8]disposal{2: erase, 3: restore, 4: restore}[flags>>2&7]
 		if flags&1 != 0 {
@@ -138,7 +139,9 @@ func (g *gifFile) extension(control *gifControl) {
 }
 
 func (g *gifFile) frame(control gifControl) {
-	corner, size, flags := g.point(), g.point(), g.rest.number(1)
+	corner := g.point()
+	size := g.point()
+	flags := g.rest.number(1)
 	f := gifFrame{size: size, interlaced: flags&0x40 != 0, transparent: control.transparent, colours: g.colours}
 	if local := g.colourTable(flags); local != nil {
 		f.colours = local

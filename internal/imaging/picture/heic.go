@@ -110,7 +110,8 @@ func (g *grid) area(tile int) image.Rectangle {
 }
 
 func (g *grid) decode() (*planar, error) {
-	img, decoder := &planar{size: g.coded}, new(hevc.Decoder)
+	img := &planar{size: g.coded}
+	decoder := new(hevc.Decoder)
 	for tile := range g.tiles {
 		if err := g.decodeTile(decoder, tile, img, g.area(tile)); err != nil {
 			return nil, err
@@ -145,7 +146,8 @@ func (g *grid) decodeTile(decoder *hevc.Decoder, tile int, img *planar, area ima
 	}
 	for c, plane := range decoded.Planes {
 		cell := img.cell(c)
-		corner, stride := samplesOver(area.Min, cell), samplesOver(img.size, cell).X
+		corner := samplesOver(area.Min, cell)
+		stride := samplesOver(img.size, cell).X
 		size := samplesOver(area.Max, cell).Sub(corner)
 		for y := range size.Y {
 			copy(img.planes[c][(corner.Y+y)*stride+corner.X:][:size.X], plane.Pix[y*plane.Stride:])

@@ -75,7 +75,8 @@ func (s *thumbnailed) confirm() *planar {
 	if err != nil {
 		return nil
 	}
-	small, cells := thumbnail.opaque(s.picture.coded, s.picture.crop), image.Pt(checkSide, checkSide)
+	small := thumbnail.opaque(s.picture.coded, s.picture.crop)
+	cells := image.Pt(checkSide, checkSide)
 	chosen, most := 0, 0.0
 	var expected *Picture
 	for tile := range s.picture.tiles {

@@ -22,7 +22,8 @@ func inkLayer(planes []jpegscale.Plane, model jpegscale.Model) layer {
 	for i := range inks {
 		inks[i] = make([]uint8, size.X)
 	}
-	line, pixels := make([]uint8, 3*size.X), planes[0].Pixels
+	line := make([]uint8, 3*size.X)
+	pixels := planes[0].Pixels
 	return layer{size: size, across: pitch{pixels.X, samples.X}, down: pitch{pixels.Y, samples.Y}, step: 3, row: func(y int) []uint8 {
 		for i, p := range planes {
 			row := p.Pix[y*p.Samples.Y/samples.Y*p.Stride:]

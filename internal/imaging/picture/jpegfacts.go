@@ -95,10 +95,12 @@ func extraImages(file *jpegscale.File, data []byte) (images []extraImage) {
 	if indexes == nil {
 		return nil
 	}
-	index, origin := firstIFD(indexes[0]), cap(data)-cap(indexes[0])
+	index := firstIFD(indexes[0])
+	origin := cap(data) - cap(indexes[0])
 	for entries := index.bytes(tagEntries); len(entries) >= entryBytes; entries = entries[entryBytes:] {
 		class := index.order.Uint32(entries) >> 16 & 0xff
-		length, start := int(index.order.Uint32(entries[4:])), origin+int(index.order.Uint32(entries[8:]))
+		length := int(index.order.Uint32(entries[4:]))
+		start := origin + int(index.order.Uint32(entries[8:]))
 		if start >= len(data)-len(file.Trailer) && has(data, start, "\xff\xd8") {
 			extra := data[start:min(start+length, len(data))]
 			images = append(images, extraImage{start, extra, roleOf(class, extra)})

@@ -13,7 +13,8 @@ func addRowPlain(sums []int32, row []uint8, weight int32) {
 func drainPlain(line []int16, sums []int32) {
 	const drop = weightBits - lineBits
 	for i, sum := range sums {
-		line[i], sums[i] = int16((sum+1<<(drop-1))>>drop), 0
+		line[i] = int16((sum + 1<<(drop-1)) >> drop)
+		sums[i] = 0
 	}
 }
 

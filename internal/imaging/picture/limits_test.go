@@ -131,7 +131,7 @@ func TestMemoryIsAnUpperEstimate(t *testing.T) {
 				}
 			}
 		})
-		if estimate := f.Memory(384); used > estimate {
+		if estimate := f.CropMemory(everything, 384); used > estimate {
 			t.Errorf("%s: used %d bytes, estimated %d", name, used, estimate)
 		}
 		f.Close()

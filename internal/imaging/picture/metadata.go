@@ -64,10 +64,6 @@ func (f *File) Lacks(other *File) (lacking Metadata) {
 	return lacking
 }
 
-// Holds reports whether deleting other would lose no metadata or payload, while f
-// remains. It compares neither pixels nor frames.
-func (f *File) Holds(other *File) bool { return f.Lacks(other) == 0 }
-
 // A note is one value, in a form that does not depend on where the file keeps it.
 type note struct {
 	kind  Metadata
@@ -128,7 +124,8 @@ func (v *inventory) addText(kind Metadata, text string) { v.add(kind, []byte(cle
 
 // addField notes a value that means something only under its name.
 func (v *inventory) addField(kind Metadata, name, text string) {
-	if text = cleanText(text); text != "" {
+	text = cleanText(text)
+	if text != "" {
 		v.add(kind, []byte(name+"="+text))
 	}
 }

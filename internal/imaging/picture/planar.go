@@ -57,7 +57,8 @@ func (p *planar) opaque(over image.Point, crop image.Rectangle) raster {
 		neutral.across, neutral.down = pitch{over.X, 1}, pitch{over.Y, 1}
 		r.layers = append(r.layers, neutral, neutral)
 	case p.colours.matrix == greenBlueRed:
-		r.layers, r.matrix = []layer{r.layers[2], r.layers[0], r.layers[1]}, nil
+		r.layers = []layer{r.layers[2], r.layers[0], r.layers[1]}
+		r.matrix = nil
 	}
 	return r
 }

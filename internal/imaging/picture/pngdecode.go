@@ -158,7 +158,8 @@ func (p pngImage) readPass(pix []uint8, pass pngPass, rows io.Reader) (y int, er
 	if width == 0 {
 		return 0, nil
 	}
-	pixelBits, pixelBytes := p.samples()*p.depth, p.pixelBytes()
+	pixelBits := p.samples() * p.depth
+	pixelBytes := p.pixelBytes()
 	row, above := make([]uint8, 1+(width*pixelBits+7)/8), make([]uint8, 1+(width*pixelBits+7)/8)
 	for y := pass.first.Y; y < p.size.Y; y += pass.step.Y {
 		if _, err := io.ReadFull(rows, row); err != nil {
@@ -187,7 +188,9 @@ func (p pngImage) unpack(line, row []uint8, width, step int) {
 		}
 		return
 	}
-	samples, sampleBytes, pixelBytes := p.samples(), p.depth/8, p.pixelBytes()
+	samples := p.samples()
+	sampleBytes := p.depth / 8
+	pixelBytes := p.pixelBytes()
 	var key []byte // the transparent colour, as a row holds it
 	if p.hasTransparency() && p.colourType != pngPalette {
 		for sample := range slices.Chunk(p.transparency, 2) {
@@ -226,7 +229,8 @@ func (p pngImage) image(pix []uint8, stride int) image.Image {
 		}
 		return &image.Paletted{Pix: pix, Stride: stride, Rect: bounds, Palette: palette}
 	case p.hasTransparency():
-		palette, brightest := paletteOf(nil), 1<<p.depth-1
+		palette := paletteOf(nil)
+		brightest := 1<<p.depth - 1
 		for i := range brightest + 1 {
 			palette[i] = color.Gray{Y: uint8(i * 255 / brightest)}
 		}

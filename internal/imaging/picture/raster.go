@@ -87,7 +87,8 @@ func rasterOf(img image.Image, canvas image.Rectangle, m *matrix) raster {
 func isOpaque(img *image.NRGBA) bool {
 	const alphas = 0xff000000_ff000000
 	for y := range img.Rect.Dy() {
-		row, all := img.Pix[y*img.Stride:][:4*img.Rect.Dx()], uint64(alphas)
+		row := img.Pix[y*img.Stride:][:4*img.Rect.Dx()]
+		all := uint64(alphas)
 		for ; len(row) >= 8; row = row[8:] {
 			all &= binary.LittleEndian.Uint64(row)
 		}

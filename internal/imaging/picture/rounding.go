@@ -77,7 +77,9 @@ func (r *Rounding) Squares(part image.Rectangle) iter.Seq[*RoundedSquare] {
 }
 
 func (r *Rounding) fill(square *RoundedSquare, macroblock image.Point) {
-	luma, o, size := r.stored.Luma, r.orientation, image.Pt(RoundedSide, RoundedSide)
+	luma := r.stored.Luma
+	o := r.orientation
+	size := image.Pt(RoundedSide, RoundedSide)
 	corner := macroblock.Mul(RoundedSide)
 	square.Bounds = o.upright(image.Rectangle{corner, corner.Add(size)}, luma.Rect.Max)
 

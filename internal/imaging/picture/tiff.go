@@ -76,7 +76,9 @@ func readPage(page ifd) (h header, err error) {
 		return header{}, io.ErrUnexpectedEOF
 	}
 	defer catch(&err)
-	data, offset, tags := page.file, int64(page.offset), readTags(page)
+	data := page.file
+	offset := int64(page.offset)
+	tags := readTags(page)
 	if kind := tags.unreadKind(); kind != "" {
 		return header{}, unsupported(kind)
 	}

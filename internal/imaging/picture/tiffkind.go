@@ -105,7 +105,8 @@ func (t tags) isFax() bool { return t.compression >= firstFax && t.compression <
 // unreadKind names the kind of a TIFF file that the decoder would get wrong, if it is one.
 func (t tags) unreadKind() string {
 	model, known := tiffModels[t.photometric]
-	samples, bits := max(t.samples, len(t.bits), 1), t.depths()
+	samples := max(t.samples, len(t.bits), 1)
+	bits := t.depths()
 	odd := slices.IndexFunc(bits, func(b int) bool { return b != bits[0] || !slices.Contains(model.bits, b) })
 	isJPEG := t.isJPEG()
 	switch {

@@ -39,9 +39,9 @@ tap6:
 	VMULPS       160(R8), Y6, Y7
 	VADDPS       Y7, Y5, Y5
 	LEAQ         (R8)(DI*4), R8
-	INCQ         R9
+	ADDQ         $0x01, R9
 	CMPQ         R9, SI
-	JL           tap6
+	JB           tap6
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -72,9 +72,9 @@ tap3:
 	VMULPS       64(R8), Y3, Y4
 	VADDPS       Y4, Y2, Y2
 	LEAQ         (R8)(DI*4), R8
-	INCQ         R9
+	ADDQ         $0x01, R9
 	CMPQ         R9, SI
-	JL           tap3
+	JB           tap3
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -96,9 +96,9 @@ tap1:
 	VMULPS       (R8), Y1, Y1
 	VADDPS       Y1, Y0, Y0
 	LEAQ         (R8)(DI*4), R8
-	INCQ         R9
+	ADDQ         $0x01, R9
 	CMPQ         R9, SI
-	JL           tap1
+	JB           tap1
 	VMOVUPS      Y0, (AX)
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000020, AX
@@ -132,7 +132,7 @@ next:
 	VMOVUPS   Y0, (AX)(BX*4)
 	ADDQ      $0x08, BX
 	CMPQ      BX, DX
-	JL        next
+	JB        next
 	VZEROUPPER
 	RET
 
@@ -217,7 +217,7 @@ next:
 	VMOVUPS Y0, (AX)(SI*4)
 	ADDQ    $0x08, SI
 	CMPQ    SI, BX
-	JL      next
+	JB      next
 	VZEROUPPER
 	RET
 
@@ -242,7 +242,7 @@ next:
 	VADDPS       Y4, Y3, Y3
 	LEAQ         (CX)(BX*4), CX
 	DECQ         DX
-	JNZ          next
+	JG           next
 	VEXTRACTF128 $0x01, Y0, X4
 	VMINPS       X4, X0, X0
 	VPERMILPS    $0x4e, X0, X4

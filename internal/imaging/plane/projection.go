@@ -140,7 +140,8 @@ func Warp(size image.Point, m Projection, planes ...Plane) []Plane {
 			left, across := split(float32(from.X), width)
 			top, down := split(float32(from.Y), height)
 			i := top*width + left
-			right, below := min(1, width-1-left), min(1, height-1-top)*width
+			right := min(1, width-1-left)
+			below := min(1, height-1-top) * width
 			for c := range planes {
 				pix := planes[c].Pix
 				upper := pix[i] + across*(pix[i+right]-pix[i])

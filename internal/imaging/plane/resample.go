@@ -131,32 +131,33 @@ func (k Kernel) filter(samples, outputs int, span Span) []taps {
 
 // A Scaler resamples grids of one size to another.
 type Scaler struct {
-	from, to     image.Point
-	across, down []taps
+	from         image.Point
+	across, down []taps // nil if it only copies
 }
 
 // Scaler returns a scaler between two sizes.
 func (k Kernel) Scaler(from, to image.Point) Scaler { return k.ScalerOver(from, to, Whole, Whole) }
 
-// ScalerOver returns a scaler that fills its output from a span of each axis. Between equal sizes it only copies.
+// ScalerOver returns a scaler that fills its output from a span of each axis.
 func (k Kernel) ScalerOver(from, to image.Point, across, down Span) Scaler {
-	if from == to {
-		return Scaler{from: from, to: to}
+	if from == to && across == Whole && down == Whole {
+		return Scaler{from: from}
 	}
-	return Scaler{from, to, k.filter(from.X, to.X, across), k.filter(from.Y, to.Y, down)}
+	return Scaler{from, k.filter(from.X, to.X, across), k.filter(from.Y, to.Y, down)}
 }
 
 // PartInto sets out to part of a grid of bytes as it is once resampled, within the
 // range of a byte. It reads no more than that part needs.
 func (s Scaler) PartInto(out []float32, pix []uint8, part image.Rectangle) {
-	if s.from == s.to {
+	if s.across == nil {
 		for y := range part.Dy() {
 			Widen(out[y*part.Dx():][:part.Dx()], pix[(part.Min.Y+y)*s.from.X+part.Min.X:])
 		}
 		return
 	}
 	across, down := s.across[part.Min.X:part.Max.X], s.down[part.Min.Y:part.Max.Y]
-	left, width := across[0].first, end(across)-across[0].first
+	left := across[0].first
+	width := end(across) - across[0].first
 
 	// Each row is widened once, into a ring that holds one output's rows twice over, so
 	// that those rows are always in order somewhere in it.
@@ -186,7 +187,8 @@ func (s Scaler) PartInto(out []float32, pix []uint8, part image.Rectangle) {
 
 // Scaled resamples the whole plane.
 func (p Plane) Scaled(size image.Point, k Kernel) Plane {
-	return p.filterColumns(k.filter(p.Height, size.Y, Whole), 0).Transposed().filterColumns(k.filter(p.Width, size.X, Whole), 0).Transposed()
+	turned := p.filterColumns(k.filter(p.Height, size.Y, Whole), 0).Transposed()
+	return turned.filterColumns(k.filter(p.Width, size.X, Whole), 0).Transposed()
 }
 
 func end(filter []taps) int {

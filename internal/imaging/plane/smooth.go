@@ -5,7 +5,7 @@ import "math"
 // A Blur is the weights of a symmetric filter.
 type Blur []float32
 
-// Gaussian returns a bell with the given standard deviation, in samples.
+// Gaussian returns the blur with the given standard deviation, in samples.
 func Gaussian(sigma float64) Blur {
 	reach := int(math.Ceil(2.7 * sigma))
 	weights := make(Blur, 2*reach+1)

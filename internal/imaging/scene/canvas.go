@@ -55,7 +55,8 @@ func (c *canvas) scatter(n int, top, bottom float64) []point {
 	for range n {
 		best, widest := point{}, -1.0
 		for range 4 {
-			p, gap := point{c.between(.1, width-.1), c.between(top, bottom)}, math.Inf(1)
+			p := point{c.between(.1, width-.1), c.between(top, bottom)}
+			gap := math.Inf(1)
 			for _, q := range points {
 				gap = min(gap, math.Hypot(p.x-q.x, p.y-q.y))
 			}

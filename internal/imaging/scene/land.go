@@ -8,11 +8,13 @@ func drawMountains(c *canvas) {
 	c.background(c.streaked(vertical(0, level+.1, c.blendOf(0x3b2d7a, 0x6a3585), c.blendOf(0xd9608c, 0xf0736e), rgb(0xffd08a)), haze, .35, 2.5, 16))
 	c.sun(point{c.between(.15, width-.15), level - c.between(.1, .24)}, c.between(.05, .09), rgb(0xffe2a0))
 	c.flock(c.count(0, 6), rock)
-	ranges, slope := c.count(4, 5), c.between(-.3, .3)
+	ranges := c.count(4, 5)
+	slope := c.between(-.3, .3)
 	var front profile
 	for i := range ranges {
 		depth := float64(i) / float64(ranges-1)
-		top, ridge := level+depth*(.88-level), c.hills(0, .13-.06*depth, c.between(2, 3.6), .4)
+		top := level + depth*(.88-level)
+		ridge := c.hills(0, .13-.06*depth, c.between(2, 3.6), .4)
 		slope = -slope
 		lean := slope
 		front = func(x float64) float64 { return top + ridge(x) + lean*(x-width/2) }
@@ -43,7 +45,8 @@ func (c *canvas) pine(foot point, height float64, p paint) {
 
 func drawForest(c *canvas) {
 	mist, needles := c.blendOf(0xe6f2cf, 0xcfeadd), c.blendOf(0x07281f, 0x123214)
-	middle, level := c.blendOf(0x3f8f6b, 0x5c9a52), c.between(.4, .62)
+	middle := c.blendOf(0x3f8f6b, 0x5c9a52)
+	level := c.between(.4, .62)
 	c.background(vertical(0, level, c.blendOf(0x8fc9b4, 0xb9d9a0), mist))
 	c.sun(point{c.between(.1, width-.1), c.between(.1, .3)}, c.between(.04, .07), rgb(0xfffbe0))
 	for i := range 4 {
@@ -104,7 +107,8 @@ func (c *canvas) cactus(foot point, height float64, ink colour) {
 	}
 	limb(foot.x, foot.y-height, foot.y, .06*height)
 	for _, side := range []float64{-1, 1} {
-		bend, radius := point{foot.x, foot.y - height*c.between(.5, .7)}, .045*height
+		bend := point{foot.x, foot.y - height*c.between(.5, .7)}
+		radius := .045 * height
 		elbow := ribbon(10, func(t float64) (point, point) {
 			sin, cos := math.Sincos(t * math.Pi / 2)
 			return point{.22 * height * sin, .18 * height * cos}, point{radius * sin, radius * cos}
@@ -115,7 +119,8 @@ func (c *canvas) cactus(foot point, height float64, ink colour) {
 }
 
 func drawCity(c *canvas) {
-	shore, glow := c.between(.68, .9), c.blendOf(0x6a4a9c, 0x2f6fa8)
+	shore := c.between(.68, .9)
+	glow := c.blendOf(0x6a4a9c, 0x2f6fa8)
 	night := c.blendOf(0x080c26, 0x0d1030)
 	c.background(c.streaked(vertical(0, shore, night, night.mix(glow, .45), glow.mix(rgb(0xf29a8a), .35)), glow, .25, 2.5, 10))
 	c.stars(60, .5)
@@ -142,7 +147,8 @@ func (c *canvas) tower(foot point, w, h float64, wall colour, nearness float64) 
 	if nearness == 0 {
 		return
 	}
-	lamp, awake := c.oneOf(0xffd27a, 0xffb85c, 0xffe9b0, 0x9fe0ff), c.between(.25, .7)
+	lamp := c.oneOf(0xffd27a, 0xffb85c, 0xffe9b0, 0x9fe0ff)
+	awake := c.between(.25, .7)
 	columns := int(w / .022)
 	pitch := (w - .012) / float64(columns)
 	for y := roof + .015; y < foot.y-.02; y += .027 {

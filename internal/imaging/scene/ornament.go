@@ -29,7 +29,8 @@ var petal = ribbon(16, func(t float64) (point, point) {
 })
 
 func (c *canvas) bloom(at point, radius float64, tint colour) {
-	petals, turn := c.count(6, 13), c.between(0, math.Pi)
+	petals := c.count(6, 13)
+	turn := c.between(0, math.Pi)
 	for layer, reach := range []float64{radius, .8 * radius} {
 		for i := range petals {
 			angle := turn + 2*math.Pi*(float64(i)+.5*float64(layer))/float64(petals)

@@ -36,13 +36,16 @@ var bird = shape{{-1, -.15}, {-.45, -.45}, {0, 0}, {.45, -.5}, {1, -.3}, {.45, -
 func (c *canvas) flock(n int, ink colour) {
 	centre := point{c.between(.25, width-.25), c.between(.12, .3)}
 	for range n {
-		at, size := point{centre.x + c.between(-.2, .2), centre.y + c.between(-.09, .09)}, c.between(.012, .026)
+		at := point{centre.x + c.between(-.2, .2), centre.y + c.between(-.09, .09)}
+		size := c.between(.012, .026)
 		c.fill(bird.placed(at, size, size, c.between(-.4, .4)), flat(ink))
 	}
 }
 
 func drawPlanets(c *canvas) {
-	space, warm, cold := c.blendOf(0x07061a, 0x120826), c.blendOf(0xc0338a, 0x7a35c9), c.blendOf(0x1b6fb8, 0x14939c)
+	space := c.blendOf(0x07061a, 0x120826)
+	warm := c.blendOf(0xc0338a, 0x7a35c9)
+	cold := c.blendOf(0x1b6fb8, 0x14939c)
 	c.background(func(x, y float64) colour {
 		gas := c.lattice.fractal(1.6*x+y, 1.8*y, .5)
 		return space.mix(cold, -.5*gas).mix(warm, .55*gas)

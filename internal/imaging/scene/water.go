@@ -12,12 +12,15 @@ func (c *canvas) reflection(top point, halfWidth, length float64, light colour) 
 }
 
 func drawSailboats(c *canvas) {
-	horizon, haze := c.between(.35, .66), c.blendOf(0xdff3fb, 0xfdeedc)
+	horizon := c.between(.35, .66)
+	haze := c.blendOf(0xdff3fb, 0xfdeedc)
 	deep := c.blendOf(0x08427a, 0x0a5a8c)
 	c.background(vertical(0, horizon, c.blendOf(0x2f86d6, 0x5aaee8), haze))
 	c.clouds(c.count(2, 5), horizon-.06, white, haze)
 	for range c.count(1, 2) {
-		at, size, coast := point{c.between(0, width), horizon + .002}, c.between(.2, .5), c.hills(1, .45, 4, .4)
+		at := point{c.between(0, width), horizon + .002}
+		size := c.between(.2, .5)
+		coast := c.hills(1, .45, 4, .4)
 		island := curve(60, func(t float64) point { return point{2*t - 1, -coast(t) * math.Sin(math.Pi*t)} })
 		c.fill(island.placed(at, size, c.between(.04, .12), 0), vertical(horizon-.12, horizon, rgb(0x3c7c86), rgb(0x86b6c4)))
 	}
@@ -61,7 +64,9 @@ func drawReef(c *canvas) {
 	c.fill(c.hills(c.between(.66, .82), .14, 2.2, .4).below(), flat(deep.faded(.45)))
 	bed := c.hills(.92, .06, 2.5, .35)
 	for range c.count(7, 12) {
-		x, tint, height := c.between(0, width), c.oneOf(0x1fa97a, 0x0f7f6a, 0x6cc070, 0xf2708a, 0xb565c9), c.between(.12, .45)
+		x := c.between(0, width)
+		tint := c.oneOf(0x1fa97a, 0x0f7f6a, 0x6cc070, 0xf2708a, 0xb565c9)
+		height := c.between(.12, .45)
 		for range 6 {
 			frond := blade(point{x + c.between(-.03, .03), bed(x) + .06}, height*c.between(.5, 1), .011, c.between(-.1, .1))
 			c.fill(frond, vertical(1-height, 1, tint, tint.mix(deep, .7)))
@@ -82,7 +87,8 @@ func drawReef(c *canvas) {
 
 // fish draws a fish that faces right, or left when its size is negative.
 func (c *canvas) fish(at point, size float64, scales, stripe colour) {
-	girth, pitch := math.Abs(size)*c.between(.4, .6), c.between(-.3, .3)
+	girth := math.Abs(size) * c.between(.4, .6)
+	pitch := c.between(-.3, .3)
 	part := func(s shape, p paint) { c.fill(s.placed(at, size, girth, pitch), p) }
 	flank := func(from, to float64) shape {
 		return ribbon(16, func(t float64) (point, point) {

@@ -94,9 +94,11 @@ func AVIF(file []byte, size image.Point) (decoded Planar, ok bool) {
 }
 
 func (img *avifImage) copyPlane(start unsafe.Pointer, rowBytes uint32, size image.Point) []uint8 {
-	plane, shift := make([]uint8, size.X*size.Y), (img.depth-8)&7
+	plane := make([]uint8, size.X*size.Y)
+	shift := (img.depth - 8) & 7
 	for y := range size.Y {
-		row, stored := plane[y*size.X:][:size.X], unsafe.Add(start, y*int(rowBytes))
+		row := plane[y*size.X:][:size.X]
+		stored := unsafe.Add(start, y*int(rowBytes))
 		if img.depth == 8 {
 			copy(row, unsafe.Slice((*uint8)(stored), len(row)))
 			continue

@@ -80,7 +80,9 @@ func (d *decoder) filterEdges(f edgeFilter, at, over image.Point) {
 		filterEdge(&e)
 		if distance < chromaSide {
 			offset := d.cb.offset(at.Mul(chromaSide).Add(shift))
-			e.first, e.second, e.stride = d.cb.pix[offset:], d.cr.pix[offset:], d.cb.stride
+			e.first = d.cb.pix[offset:]
+			e.second = d.cr.pix[offset:]
+			e.stride = d.cb.stride
 			filterEdge(&e)
 		}
 	}

@@ -67,7 +67,8 @@ func (p *partition) readBlock(b *block, all *termOdds, first int, context uint8,
 		s = s.afterTrue(split)
 
 		magnitude, next := 1, &all[(term+1)&15]
-		if split = s.split(odds[notOne]); s.isTrue(split) {
+		split = s.split(odds[notOne])
+		if s.isTrue(split) {
 			p.state = s.afterTrue(split)
 			magnitude = p.largeMagnitude(odds)
 			s, odds = p.state, &next[2]

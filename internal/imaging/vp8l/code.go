@@ -60,7 +60,8 @@ func (c *code) build(lengths []uint8) bool {
 		if length == 0 {
 			continue
 		}
-		word, e := reversed(nextWords[length], int(length)), newEntry(int(length), symbol)
+		word := reversed(nextWords[length], int(length))
+		e := newEntry(int(length), symbol)
 		nextWords[length]++
 		if length <= rootBits {
 			spread(c.root[:], word, length, e)
@@ -143,7 +144,8 @@ func (r *reader) readLengths(lengths []uint8) bool {
 		length, count := uint8(symbol), 1
 		if symbol >= repeatPrevious {
 			run := runs[symbol-repeatPrevious]
-			length, count = 0, int(run.least)+r.number(run.bits)
+			length = 0
+			count = int(run.least) + r.number(run.bits)
 		}
 		if symbol == repeatPrevious {
 			length = previous

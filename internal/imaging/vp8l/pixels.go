@@ -152,7 +152,8 @@ func (r *reader) readLiterals(pixels []pixel, g *group) (count, symbol int) {
 			c = c.fill(data)
 		}
 		e = g.alpha.lookUp(c.bits)
-		c, pixels[i] = c.drop(e.length()), p|e.value()<<24
+		c = c.drop(e.length())
+		pixels[i] = p | e.value()<<24
 	}
 	r.cursor = c
 	return len(pixels), 0

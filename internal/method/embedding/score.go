@@ -57,7 +57,8 @@ func Calibrate(sample [][]float32) Space {
 		}
 	}
 	// |Σv|² is the count plus the cosine of every ordered pair.
-	count, total := float64(len(sample)), method.Length(sum)
+	count := float64(len(sample))
+	total := method.Length(sum)
 	if mean := (total*total - count) / (count * (count - 1)); count >= fewest && mean > 0 {
 		space.Unrelated = min(mean, highest)
 	}

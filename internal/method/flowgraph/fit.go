@@ -25,7 +25,8 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 	if params["binning"] == "width" {
 		cut = equalWidth
 	}
-	count, labels := params.Int("layers"), sample.Labels()
+	count := params.Int("layers")
+	labels := sample.Labels()
 	candidates := paperFirst()
 	if labels == nil {
 		candidates = candidates[:count]

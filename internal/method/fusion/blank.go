@@ -10,7 +10,7 @@ import (
 
 // blankness is 1 if the channels change by at most three levels around the pixels of
 // every cell, and falls to 0 at eight.
-func blankness(s *survey) float32 {
+func blankness(s *cellMap) float32 {
 	const blank, visible = 10, 16 // as roots of sums
 	most := blank
 	for _, c := range s.colours {
@@ -24,7 +24,7 @@ func blankness(s *survey) float32 {
 
 // blankLook returns random Fourier features of the mean colour, of length 1. They are
 // alike for colours within about tolerance, and unrelated to any other look.
-func blankLook(s *survey, size int) []float32 {
+func blankLook(s *cellMap, size int) []float32 {
 	const tolerance = 10
 	var sums [yellowBlue + 1]int
 	for _, c := range s.colours {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 )
 
@@ -43,52 +44,52 @@ func (c cell) mirroredEdges() cell {
 	return c&eastward<<32 | c>>32&eastward | c&upright
 }
 
-// survey is all that is kept of a picture's pixels: two maps of its cells, row by
+// cellMap is all that is kept of a picture's pixels: two maps of its cells, row by
 // row. It needs no model.
-type survey struct {
+type cellMap struct {
 	width, height  int // in pixels
 	columns, rows  int
 	edges, colours []cell
 }
 
-func (s *survey) row(cells []cell, y int) []cell { return cells[y*s.columns:][:s.columns] }
+func (s *cellMap) row(cells []cell, y int) []cell { return cells[y*s.columns:][:s.columns] }
 
-type surveyRoom struct {
+type cellWorkspace struct {
 	luma, redGreen, yellowBlue plane
 	sums                       []cellSums
 }
 
-var surveyRooms = sync.Pool{New: func() any { return new(surveyRoom) }}
+var cellWorkspaces = sync.Pool{New: func() any { return new(cellWorkspace) }}
 
-func surveyOf(pic *picture.Picture) *survey {
-	room := surveyRooms.Get().(*surveyRoom)
-	defer surveyRooms.Put(room)
-	room.split(pic)
-	s := &survey{width: pic.Width, height: pic.Height, columns: cellsAlong(pic.Width), rows: cellsAlong(pic.Height)}
+func cellMapOf(pic *picture.Picture) *cellMap {
+	work := cellWorkspaces.Get().(*cellWorkspace)
+	defer cellWorkspaces.Put(work)
+	work.split(pic)
+	s := &cellMap{width: pic.Width, height: pic.Height, columns: cellsAlong(pic.Width), rows: cellsAlong(pic.Height)}
 	s.edges, s.colours = make([]cell, s.columns*s.rows), make([]cell, s.columns*s.rows)
-	room.sums = resized(room.sums, roundUp(s.columns, cellsPerStep))
+	work.sums = sliceutil.Resized(work.sums, roundUp(s.columns, cellsPerStep))
 	for y := range s.rows {
 		edges, colours := s.row(s.edges, y), s.row(s.colours, y)
-		sumEdges(room.luma.band(y), room.luma.stride, room.sums)
+		sumEdges(work.luma.band(y), work.luma.stride, work.sums)
 		for x := range edges {
-			edges[x] = edgeCell(&room.sums[x])
+			edges[x] = edgeCell(&work.sums[x])
 		}
-		sumColours(room.luma.band(y), room.redGreen.band(y), room.yellowBlue.band(y), room.luma.stride, room.sums)
+		sumColours(work.luma.band(y), work.redGreen.band(y), work.yellowBlue.band(y), work.luma.stride, work.sums)
 		for x := range colours {
-			colours[x] = colourCell(&room.sums[x])
+			colours[x] = colourCell(&work.sums[x])
 		}
 	}
 	return s
 }
 
-func (room *surveyRoom) split(pic *picture.Picture) {
-	planes := [...]*plane{&room.luma, &room.redGreen, &room.yellowBlue}
+func (work *cellWorkspace) split(pic *picture.Picture) {
+	planes := [...]*plane{&work.luma, &work.redGreen, &work.yellowBlue}
 	for _, p := range planes {
 		p.resize(pic.Width, pic.Height)
 	}
 	for y := range pic.Height {
 		from, to := y*pic.Width, (y+1)*pic.Width
-		splitOpponents(pic.R[from:to], pic.G[from:to], pic.B[from:to], room.luma.row(y), room.redGreen.row(y), room.yellowBlue.row(y))
+		splitOpponents(pic.R[from:to], pic.G[from:to], pic.B[from:to], work.luma.row(y), work.redGreen.row(y), work.yellowBlue.row(y))
 	}
 	for _, p := range planes {
 		p.surround()

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/nearset-search/nearset/internal/base/kmeans"
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 	"github.com/nearset-search/nearset/internal/base/vector"
 )
 
@@ -42,36 +43,38 @@ type tally struct {
 // batchSize is how many windows are worked on at once, within the first-level cache or so.
 const batchSize = 256
 
-type tallyRoom struct {
+type tallyWorkspace struct {
 	windows
 	weights, dots []int32
 	points        []byte
 }
 
-var tallyRooms = sync.Pool{New: func() any { return new(tallyRoom) }}
+var tallyWorkspaces = sync.Pool{New: func() any { return new(tallyWorkspace) }}
 
 // residuals describes a picture by how its windows differ from their nearest
 // words (VLAD), as signed square roots.
-func (c *codebook) residuals(s *survey, out []float32) {
-	room := tallyRooms.Get().(*tallyRoom)
-	defer tallyRooms.Put(room)
+func (c *codebook) residuals(s *cellMap, out []float32) {
+	work := tallyWorkspaces.Get().(*tallyWorkspace)
+	defer tallyWorkspaces.Put(work)
 	columns, rows := c.kind.span(s)
 	across, down := attention(columns), attention(rows)
-	tallies, keys := make([]tally, c.kind.words), c.keys()
+	tallies := make([]tally, c.kind.words)
+	keys := c.keys()
 	for top, step := 0, max(1, batchSize/columns); top < rows; top += step {
 		count := min(step, rows-top)
-		room.resize(count*columns, c.kind.size)
+		work.resize(count*columns, c.kind.size)
 		for y := range count {
-			c.kind.cut(s, top+y, windows{room.vectors[y*columns*c.kind.size:], room.gains[y*columns:][:columns]})
+			c.kind.cut(s, top+y, windows{work.vectors[y*columns*c.kind.size:], work.gains[y*columns:][:columns]})
 			for x, weight := range across {
-				room.weights[y*columns+x] = weight * down[top+y] >> 8
+				work.weights[y*columns+x] = weight * down[top+y] >> 8
 			}
 		}
-		c.reduce(room)
-		c.count(room, keys, tallies)
+		c.reduce(work)
+		c.count(work, keys, tallies)
 	}
 	for word, t := range tallies {
-		residual, energy := out[word*c.kind.axes:][:c.kind.axes], float32(1)
+		residual := out[word*c.kind.axes:][:c.kind.axes]
+		energy := float32(1)
 		for d := range residual {
 			difference := t.sum[d] - t.weight*int32(int8(c.words[word*pointSize+d]))
 			size := float32(max(difference, -difference))
@@ -83,24 +86,26 @@ func (c *codebook) residuals(s *survey, out []float32) {
 	}
 }
 
-func (room *tallyRoom) resize(count, size int) {
-	room.vectors, room.gains = resized(room.vectors, count*size), resized(room.gains, count)
-	room.weights, room.points = resized(room.weights, count), resized(room.points, count*pointSize)
+func (work *tallyWorkspace) resize(count, size int) {
+	work.vectors = sliceutil.Resized(work.vectors, count*size)
+	work.gains = sliceutil.Resized(work.gains, count)
+	work.weights = sliceutil.Resized(work.weights, count)
+	work.points = sliceutil.Resized(work.points, count*pointSize)
 }
 
-// reduce turns the room's windows into points.
-func (c *codebook) reduce(room *tallyRoom) {
-	room.dots = resized(room.dots, len(room.points))
-	vector.Cross(room.vectors, c.axes, c.kind.size, room.dots)
-	scale(room.gains, c.scale[0])
-	narrow(room.dots, room.gains, &c.centre, room.points)
+// reduce turns the workspace's windows into points.
+func (c *codebook) reduce(work *tallyWorkspace) {
+	work.dots = sliceutil.Resized(work.dots, len(work.points))
+	vector.Cross(work.vectors, c.axes, c.kind.size, work.dots)
+	scale(work.gains, c.scale[0])
+	narrow(work.dots, work.gains, &c.centre, work.points)
 }
 
-// count adds the room's points to the tallies of their nearest words.
-func (c *codebook) count(room *tallyRoom, keys []int32, tallies []tally) {
-	room.dots = resized(room.dots, len(room.weights)*len(keys))
-	vector.Cross(room.points, c.words, pointSize, room.dots)
-	addToTallies(room.dots, keys, room.points, room.weights, tallies)
+// count adds the workspace's points to the tallies of their nearest words.
+func (c *codebook) count(work *tallyWorkspace, keys []int32, tallies []tally) {
+	work.dots = sliceutil.Resized(work.dots, len(work.weights)*len(keys))
+	vector.Cross(work.points, c.words, pointSize, work.dots)
+	addToTallies(work.dots, keys, work.points, work.weights, tallies)
 }
 
 // keys returns −|word|²/2, by which the largest dot product marks the nearest
@@ -114,32 +119,32 @@ func (c *codebook) keys() []int32 {
 	return keys
 }
 
-// learnCodebook finds the principal axes of some of the surveys' windows, and then
+// learnCodebook finds the principal axes of some of the cellMaps' windows, and then
 // words by k-means.
-func learnCodebook(ctx context.Context, kind *windowKind, surveys []*survey, random *rand.Rand) (*codebook, error) {
+func learnCodebook(ctx context.Context, kind *windowKind, cellMaps []*cellMap, random *rand.Rand) (*codebook, error) {
 	const examples = 1 << 15
-	var room, row tallyRoom
-	room.resize(examples, kind.size)
+	var work, row tallyWorkspace
+	work.resize(examples, kind.size)
 	for i := 0; i < examples; {
-		s := surveys[random.IntN(len(surveys))]
+		s := cellMaps[random.IntN(len(cellMaps))]
 		columns, rows := kind.span(s)
 		row.resize(columns, kind.size)
 		kind.cut(s, random.IntN(rows), row.windows)
 		for end := i + 4; i < end; i++ {
 			x := random.IntN(columns)
-			copy(room.vectors[i*kind.size:], row.vectors[x*kind.size:][:kind.size])
-			room.gains[i] = row.gains[x]
+			copy(work.vectors[i*kind.size:], row.vectors[x*kind.size:][:kind.size])
+			work.gains[i] = row.gains[x]
 		}
 	}
 	c := newCodebook(kind)
-	if err := c.learnAxes(room.windows); err != nil {
+	if err := c.learnAxes(work.windows); err != nil {
 		return nil, err
 	}
-	c.reduce(&room)
+	c.reduce(&work)
 	for word := range kind.words {
-		copy(c.words[word*pointSize:], room.points[random.IntN(examples)*pointSize:][:pointSize])
+		copy(c.words[word*pointSize:], work.points[random.IntN(examples)*pointSize:][:pointSize])
 	}
-	return c, kmeans.Centres{Rows: c.words, Dims: pointSize}.Fit(ctx, room.points, 1)
+	return c, kmeans.Centres{Rows: c.words, Dims: pointSize}.Fit(ctx, work.points, 1)
 }
 
 func (c *codebook) learnAxes(examples windows) error {

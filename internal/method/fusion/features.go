@@ -1,5 +1,7 @@
 package fusion
 
+import "github.com/nearset-search/nearset/internal/method"
+
 // A picture's features are one part for each kind of window.
 const (
 	partSize     = 2048 // words × axes
@@ -19,7 +21,7 @@ func partLengths(colour float64) []float32 {
 }
 
 // describe returns a picture's parts one after another, each of length 1 or 0.
-func (m *model) describe(s *survey) []float32 {
+func (m *model) describe(s *cellMap) []float32 {
 	raw := make([]float32, featureCount)
 	for i, c := range m.codebooks {
 		c.residuals(s, part(raw, i))
@@ -35,7 +37,7 @@ func (m *model) features(raw, lengths []float32) []byte {
 	for i, length := range lengths {
 		setLength(part(raw, i), length)
 	}
-	return signedBytes(raw)
+	return method.SignedBytes(raw)
 }
 
 func part[T any](features []T, i int) []T { return features[i*partSize:][:partSize] }

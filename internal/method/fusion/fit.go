@@ -10,22 +10,22 @@ import (
 )
 
 // example is a picture of the sample. The first copiedSlots come with a small copy.
-type example struct{ original, smallCopy *survey }
+type example struct{ original, smallCopy *cellMap }
 
 const copiedSlots = 400
 
 func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byte, error) {
 	examples, err := method.BySlot(ctx, sample, func(slot int, pic *picture.Picture) example {
-		e := example{original: surveyOf(pic)}
+		e := example{original: cellMapOf(pic)}
 		if slot < copiedSlots {
-			e.smallCopy = surveyOf(smallCopy(pic, slot))
+			e.smallCopy = cellMapOf(smallCopy(pic, slot))
 		}
 		return e
 	})
 	if err != nil {
 		return nil, err
 	}
-	var originals, copies []*survey
+	var originals, copies []*cellMap
 	for _, e := range examples {
 		originals, copies = appendIfRead(originals, e.original), appendIfRead(copies, e.smallCopy)
 	}
@@ -36,11 +36,11 @@ func fit(ctx context.Context, sample method.Sample, params method.Params) ([]byt
 	return m.marshal()
 }
 
-func appendIfRead(surveys []*survey, s *survey) []*survey {
+func appendIfRead(cellMaps []*cellMap, s *cellMap) []*cellMap {
 	if s == nil {
-		return surveys
+		return cellMaps
 	}
-	return append(surveys, s)
+	return append(cellMaps, s)
 }
 
 // smallCopy is pic as it would arrive had it been stored at 56 to 145 pixels.
@@ -48,7 +48,7 @@ func smallCopy(pic *picture.Picture, slot int) *picture.Picture {
 	return picture.FromImage(picture.FromImage(pic.Image(), 56+slot*7%90).Image(), side)
 }
 
-func learn(ctx context.Context, originals, copies []*survey, params method.Params) (m *model, err error) {
+func learn(ctx context.Context, originals, copies []*cellMap, params method.Params) (m *model, err error) {
 	random := rand.New(rand.NewPCG(0, 1))
 	m = &model{mean: make([]float32, featureCount)}
 	for i, kind := range kinds {

@@ -18,7 +18,7 @@ const side = 192
 // Fusion compares colour, texture and shape at once.
 var Fusion = method.Definition{
 	Name:       "fusion",
-	Summary:    "Colour, texture and shape in one vector, fitted to the collection. The best at finding look-alikes.",
+	Summary:    "Colour, texture and shape in one vector, fitted to the collection. The best at finding look-alikes without a download.",
 	Side:       side,
 	Revision:   4,
 	PairCost:   20 * time.Nanosecond,
@@ -81,17 +81,18 @@ func (f *fusion) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byt
 }
 
 func (f *fusion) sign(pic *picture.Picture) []byte {
-	s := surveyOf(pic)
+	s := cellMapOf(pic)
 	dots := make([]int32, f.Length-outlineSize)
 	vector.Dots(f.features(f.describe(s), f.partLengths), f.projection, dots)
-	look, outline := converted[float32](dots), outlineOf(s)
+	look := converted[float32](dots)
+	outline := outlineOf(s)
 	if blank := blankness(s); blank > 0 {
 		setLength(look, 1-blank)
 		addScaled(look, blank, blankLook(s, len(look)))
 	}
 	scale(outline, sqrt(outlineShare*energy(f.Length)))
 	setLength(look, sqrt(energy(f.Length)-float32(length(outline)*length(outline))))
-	return signedBytes(append(look, outline...))
+	return method.SignedBytes(append(look, outline...))
 }
 
 // Encode returns the signature that method.VectorOf made a vector of.

@@ -52,7 +52,7 @@ func TestSignaturesAreVectorsOfOneLength(t *testing.T) {
 
 func TestWindowsOweNothingToWhatTheirBufferHeld(t *testing.T) {
 	pictures, _ := scenePictures()
-	s := surveyOf(pictures[0])
+	s := cellMapOf(pictures[0])
 	for _, kind := range kinds {
 		count, _ := kind.span(s)
 		clean := windows{make([]byte, count*kind.size), make([]float32, count)}

@@ -57,7 +57,9 @@ func (p paper) discs() {
 
 func (p paper) curves() {
 	for range 1 + p.random.IntN(4) {
-		ink, y, slope := p.ink(), float64(p.point().Y), 0.0
+		ink := p.ink()
+		y := float64(p.point().Y)
+		slope := 0.0
 		for x := p.area.Min.X; x < p.area.Max.X; x++ {
 			slope = 0.9*slope + 0.6*p.random.NormFloat64()
 			p.fill(image.Rect(x, int(y), x+2, int(y+slope)).Inset(-1), ink)

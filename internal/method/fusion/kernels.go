@@ -1,6 +1,10 @@
 package fusion
 
-import "math"
+import (
+	"math"
+
+	"github.com/nearset-search/nearset/internal/method"
+)
 
 //go:generate go run -C ../../dev/asm ./fusion -out ../../method/fusion/avo_amd64.s -stubs ../../method/fusion/avo_amd64.go -pkg fusion
 
@@ -64,7 +68,7 @@ func abs(n int16) int16 { return max(n, -n) }
 func narrowPlain(dots []int32, gains []float32, centre *[pointSize]float32, points []byte) {
 	for i, gain := range gains {
 		for d, dot := range dots[i*pointSize:][:pointSize] {
-			points[i*pointSize+d] = signedByte(float32(gain*float32(dot)) - centre[d])
+			points[i*pointSize+d] = method.SignedByte(float32(gain*float32(dot)) - centre[d])
 		}
 	}
 }

@@ -40,7 +40,7 @@ func TestSurveyKernelsMatchTheirTwins(t *testing.T) {
 				*channel = append(*channel, uint8(value))
 			}
 		}
-		checkTwins(t, size.String(), func() *survey { return surveyOf(pic) })
+		checkTwins(t, size.String(), func() *cellMap { return cellMapOf(pic) })
 	}
 }
 

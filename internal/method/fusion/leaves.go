@@ -38,7 +38,8 @@ func deadLeaves(seed int) *picture.Picture {
 			radius = 4 * width / float64(1+leaf)
 		}
 		colour := palette[int(max(0, min(2, 3*centreY/height+random.NormFloat64()/2)))]
-		brightness, shading := math.Exp(contrast*random.NormFloat64()), between(-0.3, 0.3)
+		brightness := math.Exp(contrast * random.NormFloat64())
+		shading := between(-0.3, 0.3)
 		across, down := radius*slant, radius/slant
 		box := image.Rect(int(centreX-across), int(centreY-down), int(centreX+across)+1, int(centreY+down)+1).Intersect(img.Rect)
 		for y := box.Min.Y; y < box.Max.Y; y++ {

@@ -15,7 +15,7 @@ const (
 )
 
 // outlineOf returns a vector of length 1, or shorter for a picture that is nearly flat.
-func outlineOf(s *survey) []float32 {
+func outlineOf(s *cellMap) []float32 {
 	across, down := cosineWaves(s.width), cosineWaves(s.height)
 	lumas, byRow := make([]float32, s.columns), make([]float32, frequencies*s.rows)
 	var amplitudes [frequencies]float32
@@ -55,7 +55,8 @@ func cosineWaves(pixels int) []float32 {
 			if turn := math.Pi * float64(frequency); turn > 0 {
 				integral = math.Sin(turn*integral) / turn
 			}
-			waves, before = append(waves, float32(integral-before)), integral
+			waves = append(waves, float32(integral-before))
+			before = integral
 		}
 	}
 	return waves

@@ -1,6 +1,8 @@
 package fusion
 
-import "slices"
+import (
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
+)
 
 const (
 	// cellSide is the side of a cell in pixels.
@@ -21,7 +23,7 @@ type plane struct {
 func (p *plane) resize(width, height int) {
 	p.width, p.height = width, height
 	p.stride = roundUp(cellsAlong(width), cellsPerStep)*cellSide + 2
-	p.pixels = resized(p.pixels, p.stride*(cellsAlong(height)*cellSide+2))
+	p.pixels = sliceutil.Resized(p.pixels, p.stride*(cellsAlong(height)*cellSide+2))
 }
 
 func cellsAlong(pixels int) int { return max(textureSide, (pixels+cellSide-1)/cellSide) }
@@ -49,6 +51,3 @@ func (p *plane) band(row int) []int16 {
 }
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
-
-// resized returns n elements of any value, in room if that is large enough.
-func resized[T any](room []T, n int) []T { return slices.Grow(room[:0], n)[:n] }

@@ -118,7 +118,8 @@ func discriminantAxes(total, within *mat.SymDense, count int) (blas32.General, e
 	}
 	count = min(count, size)
 	axes.Mul(directions.Slice(0, count, 0, size), whiten.T())
-	result, energy := general(converted[float32](axes.RawMatrix().Data), size), 1e-12
+	result := general(converted[float32](axes.RawMatrix().Data), size)
+	energy := 1e-12
 	for i, ratio := range ratios[:count] {
 		stretch := math.Pow(max(0, ratio), contrast)
 		scale(rowOf(result, i), float32(stretch))

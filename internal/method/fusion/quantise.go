@@ -1,12 +1,12 @@
 package fusion
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/nearset-search/nearset/internal/base/vector"
+	"github.com/nearset-search/nearset/internal/method"
 )
 
 // quantise returns signed bytes that, times step, are nearest to values.
@@ -15,21 +15,7 @@ func quantise(values []float32) (bytes []byte, step float32) {
 	largest = max(largest, -largest, 1e-20)
 	scaled := slices.Clone(values)
 	scale(scaled, 127/largest)
-	return signedBytes(scaled), largest / 127
-}
-
-func signedBytes(values []float32) []byte {
-	bytes := make([]byte, len(values))
-	for i, value := range values {
-		bytes[i] = signedByte(value)
-	}
-	return bytes
-}
-
-// signedByte rounds half to even, and stops at ±127.
-func signedByte(value float32) byte {
-	const shift = 3 << 22 // floats of this size are whole numbers
-	return byte(max(-127, min(127, int32(math.Float32bits(value+shift)-math.Float32bits(shift)))))
+	return method.SignedBytes(scaled), largest / 127
 }
 
 // product returns the dot product of each row of a with each row of b, to within

@@ -32,7 +32,8 @@ func (f *fusion) Rerank(query []byte, pool [][]byte) []float32 {
 	// A pool too small for whole neighbourhoods is weaker evidence.
 	gain := f.rerank * supportGain * min(1, float64(len(pool))/float64(4*f.Neighbours))
 	last := f.Whole(pool[len(pool)-1])
-	floorLikeness, floor := f.likeness(cosineOf(query, last)), f.directScore(query, last)
+	floorLikeness := f.likeness(cosineOf(query, last))
+	floor := f.directScore(query, last)
 	scores := f.Similarities(query, pool)
 	for i, member := range pool {
 		member = f.Whole(member)
@@ -40,8 +41,10 @@ func (f *fusion) Rerank(query []byte, pool [][]byte) []float32 {
 			scores[i] = 1
 			continue
 		}
-		cosine, outline := cosineOf(query, member), outlineCosine(query, member)
-		direct, support := f.likeness(cosine), gain*(float64(scores[i])-usualSupport)
+		cosine := cosineOf(query, member)
+		outline := outlineCosine(query, member)
+		direct := f.likeness(cosine)
+		support := gain * (float64(scores[i]) - usualSupport)
 		// Even a query like nothing else has neighbours, so they can only confirm a likeness.
 		support = min(support, support*min(1, 2*direct))
 		likeness := withOdds(direct, math.Exp(support)*outlineFactor(outline), floorLikeness)
@@ -68,6 +71,7 @@ func withOdds(likeness, factor, floor float64) float64 {
 	if factor < 1 {
 		base = floor
 	}
-	above, below := float64(factor*(likeness-base)), nearlyOne-likeness
+	above := float64(factor * (likeness - base))
+	below := nearlyOne - likeness
 	return base + (nearlyOne-base)*above/(above+below)
 }

@@ -1,6 +1,10 @@
 package fusion
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/nearset-search/nearset/internal/method"
+)
 
 // Windows are squares of cells, one at every place where it fits.
 const (
@@ -17,11 +21,11 @@ type windows struct {
 	gains   []float32 // what each vector is to be multiplied by
 }
 
-// windowKind is one way to cut a survey into windows.
+// windowKind is one way to cut a cellMap into windows.
 type windowKind struct {
 	name       string
 	side, size int
-	cut        func(s *survey, top int, into windows)
+	cut        func(s *cellMap, top int, into windows)
 
 	axes  int // how many principal axes describe a window
 	words int
@@ -38,13 +42,13 @@ var kinds = [...]*windowKind{
 }
 
 // span returns how many windows fit across and down.
-func (k *windowKind) span(s *survey) (columns, rows int) {
+func (k *windowKind) span(s *cellMap) (columns, rows int) {
 	return s.columns - k.side + 1, s.rows - k.side + 1
 }
 
 // cutTextures makes RootSIFT descriptors of 3×3 cells, each with its height in the
 // picture and its distance from the middle.
-func cutTextures(s *survey, top int, into windows) {
+func cutTextures(s *cellMap, top int, into windows) {
 	// faint is the energy below which a window counts as plain, and is not scaled up.
 	const faint, placeWeight = 1400, 0.5
 	rows := [textureSide][]cell{s.row(s.edges, top), s.row(s.edges, top+1), s.row(s.edges, top+2)}
@@ -54,7 +58,12 @@ func cutTextures(s *survey, top int, into windows) {
 		energies, leans = [textureSide]int{energies[1], energies[2]}, [textureSide]int{leans[1], leans[2]}
 		for _, row := range rows {
 			c := row[x]
-			e, se, ne, w, sw, nw := c.measure(east), c.measure(southEast), c.measure(northEast), c.measure(west), c.measure(southWest), c.measure(northWest)
+			e := c.measure(east)
+			se := c.measure(southEast)
+			ne := c.measure(northEast)
+			w := c.measure(west)
+			sw := c.measure(southWest)
+			nw := c.measure(northWest)
 			energies[2] += e*e + se*se + ne*ne + w*w + sw*sw + nw*nw + c.measure(south)*c.measure(south) + c.measure(north)*c.measure(north)
 			leans[2] += 3*(e-w) + 2*(se+ne-sw-nw)
 		}
@@ -73,13 +82,13 @@ func cutTextures(s *survey, top int, into windows) {
 		clear(vector[72:])
 		norm := sqrt(float32(faint + energies[0] + energies[1] + energies[2]))
 		aside := placeWeight * offCentre(left, len(into.gains))
-		vector[72], vector[73] = signedByte(height*norm), signedByte(max(aside, -aside)*norm)
+		vector[72], vector[73] = method.SignedByte(height*norm), method.SignedByte(max(aside, -aside)*norm)
 		into.gains[left] = 1 / norm
 	}
 }
 
 // cutPatches takes 2×2 colour cells, the brighter side first.
-func cutPatches(s *survey, top int, into windows) {
+func cutPatches(s *cellMap, top int, into windows) {
 	upper, lower := s.row(s.colours, top), s.row(s.colours, top+1)
 	for left := range into.gains {
 		a, b, c, d := upper[left], upper[left+1], lower[left], lower[left+1]

@@ -72,8 +72,12 @@ func (g *granule) appendTo(stored []byte) []byte {
 
 func (g *granule) read(stored *[storedSize]byte) {
 	number := func(i int) float32 { return float32(binary.LittleEndian.Uint16(stored[4+2*i:])) }
-	g.layer, g.colour = stored[0], colour{stored[1], stored[2], stored[3]}
-	g.size, g.ex, g.en, g.he = number(0), number(1)/fineness, number(2)/fineness, number(3)/fineness
+	g.layer = stored[0]
+	g.colour = colour{stored[1], stored[2], stored[3]}
+	g.size = number(0)
+	g.ex = number(1) / fineness
+	g.en = number(2) / fineness
+	g.he = number(3) / fineness
 	for i := range g.extension {
 		g.extension[i] = binary.LittleEndian.Uint64(stored[12+8*i:])
 	}

@@ -17,7 +17,7 @@ const (
 )
 
 // transform is the cloud transform (eq. 1): it writes a histogram as a sum of
-// normal clouds, by taking a bell off the highest peak until little is left.
+// normal clouds, by taking a Gaussian off the highest peak until little is left.
 func transform(histogram []int) []concept {
 	darkest := slices.IndexFunc(histogram, func(count int) bool { return count > 0 })
 	rest, total := smooth(histogram[darkest:])
@@ -49,17 +49,17 @@ func smooth(counts []int) (spread []int, total int) {
 	return spread[:used], total
 }
 
-// peel takes from f a bell as high and as wide as its highest peak. The concept
+// peel takes from f a Gaussian as high and as wide as its highest peak. The concept
 // has the peak as Ex, and the En and He of the mass that was taken.
 func peel(f []int) (c concept, mass int) {
 	height := slices.Max(f)
 	peak := slices.Index(f, height)
 	width := max(halfWidth(f, peak, -1), halfWidth(f, peak, +1))
-	from, to := max(peak-bellReach*width, 0), min(peak+bellReach*width+1, len(f))
+	from, to := max(peak-gaussianReach*width, 0), min(peak+gaussianReach*width+1, len(f))
 	var room [greyLevels + 2*smoothing]int
 	taken := room[from:to]
 	for x := from; x < to; x++ {
-		part := min(f[x], (height*bell[abs(x-peak)*bellSteps/width]+bellTop/2)/bellTop)
+		part := min(f[x], (height*gaussian[abs(x-peak)*gaussianSteps/width]+gaussianTop/2)/gaussianTop)
 		room[x] = part
 		f[x] -= part
 		mass += part
@@ -79,17 +79,17 @@ func halfWidth(f []int, peak, step int) int {
 }
 
 const (
-	bellSteps = 32 // to a half-width
-	bellReach = 3  // half-widths, where the bell is down to 0.2%
-	bellTop   = 1 << 12
+	gaussianSteps = 32 // to a half-width
+	gaussianReach = 3  // half-widths, where the Gaussian is down to 0.2%
+	gaussianTop   = 1 << 12
 )
 
-// bell is the Gaussian 2^(−x²), in whole numbers so that every processor peels
+// gaussian is 2^(−x²), in whole numbers so that every processor peels
 // the same mass.
-var bell = func() (table [bellReach*bellSteps + 1]int) {
+var gaussian = func() (table [gaussianReach*gaussianSteps + 1]int) {
 	for i := range table {
-		x := float64(i) / bellSteps
-		table[i] = int(math.Round(bellTop * math.Exp2(-x*x)))
+		x := float64(i) / gaussianSteps
+		table[i] = int(math.Round(gaussianTop * math.Exp2(-x*x)))
 	}
 	return table
 }()

@@ -33,7 +33,8 @@ func Conform(t *testing.T, def method.Definition, given map[string]string) {
 	}
 	for i, sample := range samples {
 		t.Run(fmt.Sprint("sample ", i), func(t *testing.T) {
-			first, again := fit(t, def, given, Sample{Pictures: sample}), fit(t, def, given, Sample{Pictures: sample})
+			first := fit(t, def, given, Sample{Pictures: sample})
+			again := fit(t, def, given, Sample{Pictures: sample})
 			if !bytes.Equal(first.model, again.model) {
 				t.Fatal("the model differs between runs")
 			}

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/picture"
+	"github.com/nearset-search/nearset/internal/imaging/plane"
 	"github.com/nearset-search/nearset/internal/method/neural/onnxruntime"
 )
 
@@ -59,19 +61,24 @@ func (p preprocessing) scale() picture.Scale {
 	return picture.Scale{Side: max(p.Resize.Shorter, p.Resize.Width, p.Resize.Height), Shorter: true}
 }
 
-// tensor returns a batch of one picture.
+// tensor returns a batch of one picture. It is resampled as Pillow does, since that is what networks are trained on.
 func (p preprocessing) tensor(pic *picture.Picture) onnxruntime.Tensor {
 	resized := p.Resize
 	if shorter := min(pic.Width, pic.Height); resized.Shorter != 0 {
 		resized = size{Width: resized.Shorter * pic.Width / shorter, Height: resized.Shorter * pic.Height / shorter}
 	}
-	across := newFilter(centre(pic.Width, resized.Width, p.Crop.Width), pic.Width, p.Crop.Width, p.Bilinear)
-	down := newFilter(centre(pic.Height, resized.Height, p.Crop.Height), pic.Height, p.Crop.Height, p.Bilinear)
+	kernel := plane.Bicubic
+	if p.Bilinear {
+		kernel = plane.Bilinear
+	}
+	crop := image.Pt(p.Crop.Width, p.Crop.Height)
+	scaler := kernel.ScalerOver(image.Pt(pic.Width, pic.Height), crop, centre(resized.Width, crop.X), centre(resized.Height, crop.Y))
+
 	area := p.Crop.Width * p.Crop.Height
 	values := make([]float32, 3*area)
-	for c, plane := range [][]uint8{pic.R, pic.G, pic.B} {
+	for c, pix := range [][]uint8{pic.R, pic.G, pic.B} {
 		channel := values[c*area:][:area]
-		resize(plane, pic.Width, across, down, channel)
+		scaler.PartInto(channel, pix, image.Rectangle{Max: crop})
 		for i, value := range channel {
 			channel[i] = value*p.Gain[c] + p.Offset[c]
 		}
@@ -80,9 +87,9 @@ func (p preprocessing) tensor(pic *picture.Picture) onnxruntime.Tensor {
 }
 
 // centre is the part of an axis that remains when it is resized and then cropped.
-func centre(pixels, resized, cropped int) span {
-	margin, step := (resized-cropped)/2, float64(pixels)/float64(resized)
-	return span{from: float64(margin) * step, to: float64(margin+cropped) * step}
+func centre(resized, cropped int) plane.Span {
+	margin := (resized - cropped) / 2
+	return plane.Span{Start: float64(margin) / float64(resized), Length: float64(cropped) / float64(resized)}
 }
 
 // configuredSize is a size as transformers spells it. What a bare number means depends on the model.

@@ -24,7 +24,8 @@ var (
 func newAxis(names [terms]string, peaks [terms]int) *axis {
 	a := &axis{names: names}
 	for term := range terms - 1 {
-		from, width := peaks[term], peaks[term+1]-peaks[term]
+		from := peaks[term]
+		width := peaks[term+1] - peaks[term]
 		for level := from; level < len(a.grades); level++ {
 			a.grades[level] = grade{uint8(term), uint8(min(16, (16*(level-from)+width/2)/width))}
 		}
@@ -49,7 +50,9 @@ func opponents(red, green, blue plane) (redGreen, yellowBlue plane) {
 func colourHistogram(grey, redGreen, yellowBlue plane, bins []float32) {
 	var fired [terms * terms * terms]uint32
 	for i, level := range grey.pix {
-		l, a, b := lightness.grades[level], redGreenAxis.grades[redGreen.pix[i]], yellowBlueAxis.grades[yellowBlue.pix[i]]
+		l := lightness.grades[level]
+		a := redGreenAxis.grades[redGreen.pix[i]]
+		b := yellowBlueAxis.grades[yellowBlue.pix[i]]
 		rules := (*[terms*terms + terms + 2]uint32)(fired[(l.term*terms+a.term)*terms+b.term:])
 		fire := func(rule int, strength uint32) {
 			rules[rule] += strength * uint32(16-b.next)

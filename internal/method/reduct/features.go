@@ -65,7 +65,8 @@ func (m *measured) features(book *codebook) *features {
 	locationHistogram(fine, f[locationStart:shapeStart])
 	book.encode(denseSIFT(fine, orientationCells(m.halfGrey)), f[shapeStart:textureStart])
 	for _, family := range families {
-		values, total := f[family.start:family.end], math.SmallestNonzeroFloat64
+		values := f[family.start:family.end]
+		total := math.SmallestNonzeroFloat64
 		for _, v := range values {
 			total += float64(v)
 		}

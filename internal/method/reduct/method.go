@@ -108,7 +108,8 @@ func (n *nrs) Rerank(query []byte, pool [][]byte) []float32 {
 	floor := direct(pool[len(pool)-1])
 	scores := n.Similarities(query, pool)
 	for i, member := range pool {
-		score, lifted := direct(member), floor+(1-floor)*float64(scores[i])
+		score := direct(member)
+		lifted := floor + (1-floor)*float64(scores[i])
 		scores[i] = scoreOf(float32(score + n.weight*(lifted-score)))
 		if bytes.Equal(query, member) {
 			scores[i] = 1

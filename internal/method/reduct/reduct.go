@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// fellows is how many of an object's nearest classmates show how much an attribute
+// nearClassmates is how many of an object's nearest classmates show how much an attribute
 // varies within its class.
-const fellows = 10
+const nearClassmates = 10
 
-// fewestWitnesses is the smallest positive region that is trusted to say that an
+// leastPositive is the smallest positive region that is trusted to say that an
 // attribute is not needed.
-const fewestWitnesses = 30
+const leastPositive = 30
 
 // reduce is Algorithm 1: it adds attributes until r(B) = r(A), or until it has limit.
 // A table that says too little is made up to limit with the attributes that vary most.
@@ -21,7 +21,7 @@ func reduce(t table, radius float64, limit int) []int {
 	for !r.complete() && len(r.chosen) < limit {
 		r.add(r.best())
 	}
-	if r.positive >= fewestWitnesses {
+	if r.positive >= leastPositive {
 		return r.chosen
 	}
 	var others []int
@@ -56,7 +56,7 @@ func (t table) value(object, attribute int) int32 {
 type object struct {
 	index  int
 	rivals []rival // the objects of other classes in its neighbourhood under B
-	spread []int32 // for each attribute, its mean squared difference from its fellows
+	spread []int32 // for each attribute, its mean squared difference from its nearest classmates
 }
 
 type rival struct{ index, distance int32 }
@@ -77,7 +77,8 @@ type reduction struct {
 // newReduction starts from the empty set, with δ at radius times the median distance
 // from an object to its nearest rival.
 func newReduction(t table, radius float64) *reduction {
-	all, count := newCentres(t.rows, t.dims), len(t.classes)
+	all := newCentres(t.rows, t.dims)
+	count := len(t.classes)
 	rivals, classmates := make([][]rival, count), make([][]rival, count)
 	var gaps []int32
 	for x := range count {
@@ -124,7 +125,7 @@ func nearestOf(rivals []rival) rival {
 
 func (t table) spread(x int, classmates []rival) []int32 {
 	slices.SortStableFunc(classmates, byDistance)
-	classmates = classmates[:min(fellows, len(classmates))]
+	classmates = classmates[:min(nearClassmates, len(classmates))]
 	spread := make([]int32, t.attributes)
 	for a := range spread {
 		for _, y := range classmates {
@@ -145,7 +146,7 @@ func (r *reduction) complete() bool { return len(r.pending) == 0 }
 
 // best returns the attribute that raises the dependency degree most. Few attributes
 // raise it at all, so ties go to the one that differs more between an object and its
-// nearest rival than between it and its fellows.
+// nearest rival than between it and its nearest classmates.
 func (r *reduction) best() int {
 	gains, margins := make([]int, r.attributes), make([]int64, r.attributes)
 	for _, x := range r.pending {

@@ -41,7 +41,8 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 func (s *space) workspace(left, right *blockSet) *workspace {
 	w := workspaces.Get().(*workspace)
 	w.space, w.total = s, tally{}
-	w.class.sets, w.class.across = [2]*blockSet{left, right}, nil
+	w.class.sets = [2]*blockSet{left, right}
+	w.class.across = nil
 	if s.relation.graded {
 		w.class.across = w.grades[:]
 	}

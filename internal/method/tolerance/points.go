@@ -29,7 +29,8 @@ func newPoints(count, dimensions int, describe func(point int, coordinates []int
 	p.lines = make([]line, p.tiles()*p.tileLines)
 	coordinates := make([]int16, dimensions)
 	for point := range p.tiles() * tileSize {
-		tile, lane := p.tile(point/tileSize), point%tileSize
+		tile := p.tile(point / tileSize)
+		lane := point % tileSize
 		if point >= count {
 			tile[0][lane] = farAway
 			continue

@@ -98,6 +98,9 @@ func transpose(rows *[tileSize]uint16) {
 		word ^= differ ^ differ<<30
 		differ = (word ^ word>>15) & 0x0000aaaa0000aaaa
 		word ^= differ ^ differ<<15
-		rows[4*q], rows[4*q+1], rows[4*q+2], rows[4*q+3] = uint16(word), uint16(word>>16), uint16(word>>32), uint16(word>>48)
+		rows[4*q] = uint16(word)
+		rows[4*q+1] = uint16(word >> 16)
+		rows[4*q+2] = uint16(word >> 32)
+		rows[4*q+3] = uint16(word >> 48)
 	}
 }

@@ -32,8 +32,8 @@ func newComparer(params method.Params, ramp float64, balance balance, descriptio
 }
 
 // Sign implements method.Method.
-func (m *comparer) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
-	return method.SignEach(ctx, pictures, m.sign)
+func (c *comparer) Sign(ctx context.Context, pictures []*picture.Picture) ([][]byte, error) {
+	return method.SignEach(ctx, pictures, c.sign)
 }
 
 func (*comparer) sign(pic *picture.Picture) []byte {

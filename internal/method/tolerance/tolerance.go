@@ -63,7 +63,8 @@ func intervalType2(name, scoredBy string, score func(a, b float64) float64) meth
 		New: func(params method.Params, _ []byte) (method.Method, error) {
 			shape := betaOf(params)
 			shape.uncertainty = params.Number("uncertainty")
-			upper, lower := fuzzyDescription("matching patches, by the upper grades", shape.upper), fuzzyDescription("matching patches, by the lower grades", shape.lower)
+			upper := fuzzyDescription("matching patches, by the upper grades", shape.upper)
+			lower := fuzzyDescription("matching patches, by the lower grades", shape.lower)
 			return newComparer(params, params.Number("ramp"), ofShares(score), upper, lower), nil
 		},
 	}

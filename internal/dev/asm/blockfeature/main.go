@@ -44,7 +44,8 @@ func of3(instruction func(a, b, result Op), a, b Op) VecVirtual {
 
 // sumLanes leaves the sum of each of four registers in a lane of the result.
 func sumLanes(a, b, c, d Op) Register {
-	sums, high := of3(VPHADDD, of3(VPHADDD, d, c), of3(VPHADDD, b, a)), XMM()
+	sums := of3(VPHADDD, of3(VPHADDD, d, c), of3(VPHADDD, b, a))
+	high := XMM()
 	VEXTRACTI128(Imm(1), sums, high)
 	VPADDD(sums.AsX(), high, high)
 	return high
@@ -52,7 +53,10 @@ func sumLanes(a, b, c, d Op) Register {
 
 func sumChroma() {
 	emit.Begin("sumChromaAVX2", "func(sums *[4][8]int32, colours *[3][400]uint8, linear *[256]float32, mix *[4][3]float32, lightness *[4097]float32)")
-	colours, linear, mix, lightness := emit.Target("colours"), emit.Target("linear"), emit.Target("mix"), emit.Target("lightness")
+	colours := emit.Target("colours")
+	linear := emit.Target("linear")
+	mix := emit.Target("mix")
+	lightness := emit.Target("lightness")
 	leastD := emit.Of(VBROADCASTSS, ConstData("leastD", F32(1e-6)))
 	gather := func(table Mem, index Register) Register {
 		values, all := emit.Zero(), emit.Zero()
@@ -125,8 +129,11 @@ func countEdges() {
 	loop("maxima", margin*down+margin, (margin+blockSide)*down, down, func(i Register) {
 		for x := 0; x < blockSide; x += 8 {
 			dx, dy := difference(i, x, 1), difference(i, x, down)
-			dx2, dy2, opposed := square(dx), square(dy), of3(VPXOR, dx, dy)
-			upright, level := emit.Of(VPCMPGTD, emit.Of(VPMULLD, six, dy2), dx2), emit.Of(VPCMPGTD, emit.Of(VPMULLD, six, dx2), dy2)
+			dx2 := square(dx)
+			dy2 := square(dy)
+			opposed := of3(VPXOR, dx, dy)
+			upright := emit.Of(VPCMPGTD, emit.Of(VPMULLD, six, dy2), dx2)
+			level := emit.Of(VPCMPGTD, emit.Of(VPMULLD, six, dx2), dy2)
 			neighbour := func(sign int) Register {
 				value := load(at(modulus, i, x+sign*(down+1)))
 				VBLENDVPS(opposed, at(modulus, i, x+sign*(down-1)), value, value)
@@ -144,7 +151,8 @@ func countEdges() {
 			VPADDD(of3(VPAND, edge, emit.Of(VPSUBD, upright, level)), tilt, tilt)
 		}
 	})
-	sums, result := sumLanes(count, emit.Of(VPADDD, count, tilt), count, count), GP32()
+	sums := sumLanes(count, emit.Of(VPADDD, count, tilt), count, count)
+	result := GP32()
 	for lane := range 2 {
 		VPEXTRD(Imm(uint64(lane)), sums, result)
 		Store(result, ReturnIndex(lane))

@@ -56,7 +56,8 @@ func unite() {
 
 func count() {
 	emit.Begin("countNeighboursPOPCNT", "func(degrees []uint16, graph *uint64, list []uint16, within *uint64)")
-	degrees, within := emit.Elements("degrees"), emit.Target("within")
+	degrees := emit.Elements("degrees")
+	within := emit.Target("within")
 	eachRow(func(place Register, row Mem) {
 		degree := GP64()
 		XORQ(degree, degree)
@@ -74,10 +75,13 @@ func count() {
 
 func pack() {
 	emit.Begin("packNeighboursBMI2", "func(rows []uint64, graph *uint64, list []uint16, within *uint64)")
-	rows, within := emit.Elements("rows"), emit.Target("within")
+	rows := emit.Elements("rows")
+	within := emit.Target("within")
 
 	Comment("A multiplier for each word moves its bits above those of the words before it.")
-	multipliers, below, one := AllocLocal(8*setWords), GP64(), GP64()
+	multipliers := AllocLocal(8 * setWords)
+	below := GP64()
+	one := GP64()
 	XORQ(below, below)
 	MOVQ(U32(1), one)
 	for w := range setWords {

@@ -86,3 +86,11 @@ func UpTo(label string, end reg.Register, step uint64, body func(i reg.Register)
 	CMPQ(i, end)
 	JB(LabelRef(label))
 }
+
+// Repeat runs body count times, at least once. It uses up count.
+func Repeat(label string, count reg.Register, body func()) {
+	Label(label)
+	body()
+	DECQ(count)
+	JG(LabelRef(label))
+}

@@ -14,7 +14,9 @@ const cellSide, cellsPerStep = 4, 4
 func splitOpponents() {
 	kernel("splitOpponentsAVX2", "func(red, green, blue []uint8, lumas, redGreens, yellowBlues []int16)", 16, func() (reg.Register, func()) {
 		red, green, blue := emit.Elements("red"), emit.Elements("green"), emit.Elements("blue")
-		lumas, redGreens, yellowBlues := emit.Elements("lumas"), emit.Elements("redGreens"), emit.Elements("yellowBlues")
+		lumas := emit.Elements("lumas")
+		redGreens := emit.Elements("redGreens")
+		yellowBlues := emit.Elements("yellowBlues")
 		ofRed, ofGreen, ofBlue, half := words(77), words(150), words(29), words(128)
 		return emit.Length("red"), func() {
 			r, g, b := emit.Of(VPMOVZXBW, red), emit.Of(VPMOVZXBW, green), emit.Of(VPMOVZXBW, blue)
@@ -30,7 +32,9 @@ func splitOpponents() {
 
 func sumEdges() {
 	kernel("sumEdgesAVX2", "func(band []int16, stride int, out *int16, cells int)", cellsPerStep, func() (reg.Register, func()) {
-		band, stride, out := emit.Elements("band"), Load(Param("stride"), GP64()), emit.Target("out")
+		band := emit.Elements("band")
+		stride := Load(Param("stride"), GP64())
+		out := emit.Target("out")
 		nought := emit.Zero()
 		return Load(Param("cells"), GP64()), func() {
 			sums := zeroSums()
@@ -61,7 +65,8 @@ func sumEdges() {
 func sumColours() {
 	kernel("sumColoursAVX2", "func(lumas, redGreens, yellowBlues []int16, stride int, out *int16, cells int)", cellsPerStep, func() (reg.Register, func()) {
 		bands := []Mem{emit.Elements("lumas"), emit.Elements("redGreens"), emit.Elements("yellowBlues")}
-		stride, out := Load(Param("stride"), GP64()), emit.Target("out")
+		stride := Load(Param("stride"), GP64())
+		out := emit.Target("out")
 		return Load(Param("cells"), GP64()), func() {
 			sums := zeroSums()
 			for channel, band := range bands {

@@ -17,7 +17,10 @@ const (
 
 func narrow() {
 	kernel("narrowAVX2", "func(dots []int32, gains []float32, centre *float32, points []byte)", 1, func() (reg.Register, func()) {
-		dots, gains, centre, points := emit.Elements("dots"), emit.Elements("gains"), emit.Target("centre"), emit.Elements("points")
+		dots := emit.Elements("dots")
+		gains := emit.Elements("gains")
+		centre := emit.Target("centre")
+		points := emit.Elements("points")
 		lowest := words(0x8181)
 		return emit.Length("gains"), func() {
 			gain := emit.Of(VBROADCASTSS, gains)
@@ -42,7 +45,10 @@ func inOrder(packed reg.VecVirtual) reg.VecVirtual { return emit.Of(VPERMQ, U8(0
 // tally wants a multiple of 32 keys.
 func tally() {
 	kernel("tallyAVX2", "func(dots, keys []int32, points []byte, weights []int32, tallies *int32)", 1, func() (reg.Register, func()) {
-		dots, points, weights, tallies := emit.Elements("dots"), emit.Elements("points"), emit.Elements("weights"), emit.Target("tallies")
+		dots := emit.Elements("dots")
+		points := emit.Elements("points")
+		weights := emit.Elements("weights")
+		tallies := emit.Target("tallies")
 		least := emit.Of(VPSLLD, U8(31), words(1))
 		return emit.Length("weights"), func() {
 			best, keys, left := emit.Of(load, least), emit.Elements("keys"), emit.Length("keys")

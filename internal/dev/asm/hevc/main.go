@@ -25,14 +25,6 @@ func main() {
 
 func integer(name string) Register { return Load(Param(name), GP64()) }
 
-// repeat runs body count times, at least once. It uses up count.
-func repeat(label string, count Register, body func()) {
-	Label(label)
-	body()
-	DECQ(count)
-	JG(LabelRef(label))
-}
-
 func shiftCount() VecVirtual {
 	count := XMM()
 	VMOVQ(integer("shift"), count)
@@ -50,11 +42,12 @@ func words(scalar Register, register VecVirtual) VecVirtual {
 func multiply(name string, vector func() VecVirtual) {
 	emit.Begin(name, "func(product, left, right *int16, quads, pairs, shift int)")
 	product, left, right := emit.Target("product"), emit.Target("left"), emit.Target("right")
-	shift, round := shiftCount(), emit.Splat(1, vector())
+	shift := shiftCount()
+	round := emit.Splat(1, vector())
 	VPSLLD(shift, round, round)
 	VPSRLD(Imm(1), round, round)
 	pairs := integer("pairs")
-	repeat("quad", integer("quads"), func() {
+	emit.Repeat("quad", integer("quads"), func() {
 		var sums [4][2]VecVirtual
 		for row := range sums {
 			for half := range sums[row] {
@@ -95,7 +88,7 @@ func multiply(name string, vector func() VecVirtual) {
 func eachRow(pix Mem, body func(n Register)) {
 	stride := integer("stride")
 	n := integer("n")
-	repeat("row", integer("n"), func() {
+	emit.Repeat("row", integer("n"), func() {
 		body(n)
 		LEAQ(pix.Idx(stride, 2), pix.Base)
 	})
@@ -105,7 +98,8 @@ func eachRow(pix Mem, body func(n Register)) {
 func addResidual() {
 	emit.Begin("addResidualAVX2", "func(pix *uint16, stride, n int, residual *int16, brightest int)")
 	pix, residual := emit.Target("pix"), emit.Target("residual")
-	brightest, zero := words(integer("brightest"), XMM()), emit.Splat(0, XMM())
+	brightest := words(integer("brightest"), XMM())
+	zero := emit.Splat(0, XMM())
 	eachRow(pix, func(n Register) {
 		emit.UpTo("eight", n, 8, func(x Register) {
 			v := XMM()
@@ -122,7 +116,10 @@ func addResidual() {
 // interpolate computes near + (weight·(far − near) + 16) >> 5 as a rounded high product.
 func interpolate() {
 	emit.Begin("interpolateAVX2", "func(pix *uint16, stride, n int, line *uint16, slope int)")
-	pix, line, slope, reach := emit.Target("pix"), emit.Target("line"), integer("slope"), GP64()
+	pix := emit.Target("pix")
+	line := emit.Target("line")
+	slope := integer("slope")
+	reach := GP64()
 	XORQ(reach, reach)
 	eachRow(pix, func(n Register) {
 		from, fraction := Mem{Base: GP64()}, GP64()
@@ -149,7 +146,10 @@ func interpolate() {
 // transpose turns 8×8 samples, by interleaving the first four rows with the last three times.
 func transpose() {
 	emit.Begin("transposeAVX2", "func(to *uint16, toStride int, from *uint16, fromStride int)")
-	to, toStride, from, fromStride := emit.Target("to"), integer("toStride"), emit.Target("from"), integer("fromStride")
+	to := emit.Target("to")
+	toStride := integer("toStride")
+	from := emit.Target("from")
+	fromStride := integer("fromStride")
 	var rows [8]VecVirtual
 	for i := range rows {
 		rows[i] = XMM()
@@ -189,7 +189,9 @@ func storeBytes(v, shift VecVirtual, to Mem) {
 
 func narrow() {
 	emit.Begin("narrowAVX2", "func(out []uint8, samples []uint16, shift int)")
-	out, samples, shift := emit.Elements("out"), emit.Elements("samples"), shiftCount()
+	out := emit.Elements("out")
+	samples := emit.Elements("samples")
+	shift := shiftCount()
 	emit.UpTo("sixteen", emit.Length("out"), 16, func(i Register) {
 		storeBytes(load(samples.Idx(i, 2)), shift, out.Idx(i, 1))
 	})
@@ -198,9 +200,12 @@ func narrow() {
 
 func offsetRow() {
 	emit.Begin("offsetRowAVX2", "func(out []uint8, before, samples, after []uint16, amounts *[8]int16, shift int)")
-	out, samples, shift := emit.Elements("out"), emit.Elements("samples"), shiftCount()
+	out := emit.Elements("out")
+	samples := emit.Elements("samples")
+	shift := shiftCount()
 	neighbours := []Mem{emit.Elements("before"), emit.Elements("after")}
-	amounts, one := YMM(), emit.Splat(0x00010001, YMM())
+	amounts := YMM()
+	one := emit.Splat(0x00010001, YMM())
 	VBROADCASTI128(emit.Target("amounts"), amounts)
 	// The amount for a shape s, from −2 to 2, is in the bytes 2s+4 and 2s+5.
 	twoBytes, middle := emit.Splat(0x02020202, YMM()), emit.Splat(0x05040504, YMM())

@@ -39,7 +39,10 @@ func main() {
 	}
 
 	Comment("Fold the lanes: lesser ends in the first, greater in the second.")
-	sums, upper, first, second := YMM(), XMM(), GP32(), GP32()
+	sums := YMM()
+	upper := XMM()
+	first := GP32()
+	second := GP32()
 	VPHADDD(greater, lesser, sums)
 	VPHADDD(sums, sums, sums)
 	VEXTRACTI128(U8(1), sums, upper)

@@ -16,7 +16,7 @@ const (
 )
 
 func main() {
-	TEXT("inverseAVX2", NOSPLIT, "func(pix *uint8, stride int, row []int16, quant, across *[64]int16, width int, down *[8][8]int16, height int)")
+	emit.Begin("inverseAVX2", "func(pix *uint8, stride int, row []int16, quant, across *[64]int16, width int, down *[8][8]int16, height int)")
 	pix, stride := Load(Param("pix"), GP64()), Load(Param("stride"), GP64())
 	row, left := Load(Param("row").Base(), GP64()), emit.Length("row")
 	quant, across := Load(Param("quant"), GP64()), Load(Param("across"), GP64())
@@ -24,9 +24,9 @@ func main() {
 	end := Load(Param("height"), GP64())
 	SHLQ(Imm(4), end)
 	between := AllocLocal(8 * 16)
-	half, level := emit.Splat(1<<(basisBits-passBits-1), YMM()), emit.Splat(257<<(basisBits+passBits-1), YMM())
-	zero := YMM()
-	VPXOR(zero, zero, zero)
+	half := emit.Splat(1<<(basisBits-passBits-1), YMM())
+	level := emit.Splat(257<<(basisBits+passBits-1), YMM())
+	zero := emit.Zero()
 	var basis, block [4]VecVirtual
 	for p := range basis {
 		basis[p] = YMM()
@@ -40,25 +40,18 @@ func main() {
 		VPMULLW(Mem{Base: quant, Disp: 32 * p}, block[p], block[p])
 		VMOVDQU(zero, Mem{Base: row, Disp: 32 * p})
 	}
-	y := GP64()
-	XORQ(y, y)
-	Label("columns")
-	VMOVDQU(combine(block, Mem{Base: down}.Idx(y, 1), half, basisBits-passBits), between.Idx(y, 1))
-	ADDQ(Imm(16), y)
-	CMPQ(y, end)
-	JB(LabelRef("columns"))
+	emit.UpTo("columns", end, 16, func(y Register) {
+		VMOVDQU(combine(block, Mem{Base: down}.Idx(y, 1), half, basisBits-passBits), between.Idx(y, 1))
+	})
 
 	out := GP64()
 	MOVQ(pix, out)
-	XORQ(y, y)
-	Label("rows")
-	samples := combine(basis, between.Idx(y, 1), level, basisBits+passBits)
-	VPACKUSWB(samples, samples, samples)
-	VMOVQ(samples, Mem{Base: out})
-	ADDQ(stride, out)
-	ADDQ(Imm(16), y)
-	CMPQ(y, end)
-	JB(LabelRef("rows"))
+	emit.UpTo("rows", end, 16, func(y Register) {
+		samples := combine(basis, between.Idx(y, 1), level, basisBits+passBits)
+		VPACKUSWB(samples, samples, samples)
+		VMOVQ(samples, Mem{Base: out})
+		ADDQ(stride, out)
+	})
 
 	ADDQ(width, pix)
 	ADDQ(U32(128), row)

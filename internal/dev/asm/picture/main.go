@@ -32,8 +32,10 @@ func each(name string, lanes uint64, body func(i Register)) {
 }
 
 func addRow() {
-	TEXT("addRowAVX2", NOSPLIT, "func(sums []int32, row []uint8, weight int32)")
-	sums, row, weight := emit.Elements("sums"), emit.Elements("row"), emit.Broadcast(Load(Param("weight"), GP32()), YMM())
+	emit.Begin("addRowAVX2", "func(sums []int32, row []uint8, weight int32)")
+	sums := emit.Elements("sums")
+	row := emit.Elements("row")
+	weight := emit.Broadcast(Load(Param("weight"), GP32()), YMM())
 	each("sums", 8, func(i Register) {
 		v := YMM()
 		VPMOVZXBD(row.Idx(i, 1), v)
@@ -44,7 +46,7 @@ func addRow() {
 }
 
 func drain() {
-	TEXT("drainAVX2", NOSPLIT, "func(line []int16, sums []int32)")
+	emit.Begin("drainAVX2", "func(line []int16, sums []int32)")
 	line, sums := emit.Elements("line"), emit.Elements("sums")
 	half, zero := emit.Splat(1<<(weightBits-lineBits-1), YMM()), emit.Splat(0, YMM())
 	each("sums", 16, func(i Register) {
@@ -62,9 +64,13 @@ func drain() {
 }
 
 func filterRow() {
-	TEXT("filterRowAVX2", NOSPLIT, "func(out []uint8, line []int16, first []int32, weights []int16, stride int)")
-	out, line, first, weights := emit.Elements("out"), emit.Elements("line"), emit.Elements("first"), emit.Elements("weights")
-	stride, half := Load(Param("stride"), GP64()), emit.Splat(1<<(weightBits+lineBits-1), YMM())
+	emit.Begin("filterRowAVX2", "func(out []uint8, line []int16, first []int32, weights []int16, stride int)")
+	out := emit.Elements("out")
+	line := emit.Elements("line")
+	first := emit.Elements("first")
+	weights := emit.Elements("weights")
+	stride := Load(Param("stride"), GP64())
+	half := emit.Splat(1<<(weightBits+lineBits-1), YMM())
 	each("out", 4, func(i Register) {
 		var sums [4]VecVirtual
 		for j := range sums {
@@ -94,7 +100,7 @@ func filterRow() {
 }
 
 func toRGB() {
-	TEXT("toRGBAVX2", NOSPLIT, "func(m *[6]int32, y, cb, cr []uint8)")
+	emit.Begin("toRGBAVX2", "func(m *[6]int32, y, cb, cr []uint8)")
 	matrix := emit.Target("m")
 	var m [6]VecVirtual
 	for i := range m {
@@ -125,7 +131,9 @@ func toRGB() {
 			VPACKUSWB(high, high, high)
 			VMOVQ(high, plane.Idx(i, 1))
 		}
-		luma, blue, red := plus(half, load(y, black), gain), load(cb, neutral), load(cr, neutral)
+		luma := plus(half, load(y, black), gain)
+		blue := load(cb, neutral)
+		red := load(cr, neutral)
 		store(plus(luma, crR, red), y)
 		store(plus(plus(luma, cbG, blue), crG, red), cb)
 		store(plus(luma, cbB, blue), cr)
@@ -135,7 +143,7 @@ func toRGB() {
 // paeth undoes PNG's filter of that name for the pixels from the second up to end, four
 // bytes at a time. With 3 bytes to a pixel, the fourth is put back afterwards.
 func paeth() {
-	TEXT("paethAVX2", NOSPLIT, "func(row, above []uint8, step, end int)")
+	emit.Begin("paethAVX2", "func(row, above []uint8, step, end int)")
 	row, above := emit.Elements("row"), emit.Elements("above")
 	step, end := Load(Param("step"), GP64()), Load(Param("end"), GP64())
 	left, corner, up, stored, next := XMM(), XMM(), XMM(), XMM(), XMM()

@@ -41,19 +41,18 @@ func mix() {
 			sums[i] = YMM()
 			VXORPS(sums[i], sums[i], sums[i])
 		}
-		row, k, weight, term := GP64(), GP64(), YMM(), YMM()
+		row := GP64()
+		weight := YMM()
+		term := YMM()
 		MOVQ(in, row)
-		XORQ(k, k)
-		Label(tap)
-		VBROADCASTSS(Mem{Base: weights, Index: k, Scale: 4}, weight)
-		for i, sum := range sums {
-			VMULPS(Mem{Base: row, Disp: 4 * lanes * i}, weight, term)
-			VADDPS(term, sum, sum)
-		}
-		LEAQ(Mem{Base: row, Index: stride, Scale: 4}, row)
-		INCQ(k)
-		CMPQ(k, taps)
-		JL(LabelRef(tap))
+		emit.UpTo(tap, taps, 1, func(k reg.Register) {
+			VBROADCASTSS(Mem{Base: weights, Index: k, Scale: 4}, weight)
+			for i, sum := range sums {
+				VMULPS(Mem{Base: row, Disp: 4 * lanes * i}, weight, term)
+				VADDPS(term, sum, sum)
+			}
+			LEAQ(Mem{Base: row, Index: stride, Scale: 4}, row)
+		})
 		for i, sum := range sums {
 			VMOVUPS(sum, Mem{Base: out, Disp: 4 * lanes * i})
 		}
@@ -80,13 +79,9 @@ func widen() {
 	emit.Begin("widenAVX2", "func(out []float32, in []uint8)")
 	Doc("widenAVX2 is widenPlain for a positive multiple of 8 outputs.")
 	out, in, count := emit.Elements("out"), emit.Elements("in"), emit.Length("out")
-	i := GP64()
-	XORQ(i, i)
-	Label("next")
-	VMOVUPS(emit.Of(VCVTDQ2PS, emit.Of(VPMOVZXBD, in.Idx(i, 1))), out.Idx(i, 4))
-	ADDQ(U8(lanes), i)
-	CMPQ(i, count)
-	JL(LabelRef("next"))
+	emit.UpTo("next", count, lanes, func(i reg.Register) {
+		VMOVUPS(emit.Of(VCVTDQ2PS, emit.Of(VPMOVZXBD, in.Idx(i, 1))), out.Idx(i, 4))
+	})
 	emit.End()
 }
 
@@ -126,31 +121,30 @@ func subtract() {
 	emit.Begin("subtractAVX2", "func(out, a, b []float32)")
 	Doc("subtractAVX2 is subtractPlain for a positive multiple of 8 outputs.")
 	out, a, b, count := emit.Elements("out"), emit.Elements("a"), emit.Elements("b"), emit.Length("out")
-	i := GP64()
-	XORQ(i, i)
-	Label("next")
-	VMOVUPS(emit.Of(VSUBPS, b.Idx(i, 4), emit.Of(VMOVUPS, a.Idx(i, 4))), out.Idx(i, 4))
-	ADDQ(U8(lanes), i)
-	CMPQ(i, count)
-	JL(LabelRef("next"))
+	emit.UpTo("next", count, lanes, func(i reg.Register) {
+		VMOVUPS(emit.Of(VSUBPS, b.Idx(i, 4), emit.Of(VMOVUPS, a.Idx(i, 4))), out.Idx(i, 4))
+	})
 	emit.End()
 }
 
 func summarise() {
 	emit.Begin("summariseAVX2", "func(out *[4]float32, pix []float32, height, stride int)")
 	Doc("summariseAVX2 is summarisePlain for rows of 8 samples.")
-	out, pix := emit.Target("out"), emit.Elements("pix")
+	out := emit.Target("out")
+	pix := emit.Elements("pix")
 	height, stride := Load(Param("height"), GP64()), Load(Param("stride"), GP64())
-	low, high, sum, squares := emit.Of(VMOVUPS, pix), emit.Of(VMOVUPS, pix), emit.Zero(), emit.Zero()
-	Label("next")
-	row := emit.Of(VMOVUPS, pix)
-	VMINPS(row, low, low)
-	VMAXPS(row, high, high)
-	VADDPS(row, sum, sum)
-	VADDPS(emit.Of(VMULPS, row, row), squares, squares)
-	LEAQ(pix.Idx(stride, 4), pix.Base)
-	DECQ(height)
-	JNZ(LabelRef("next"))
+	low := emit.Of(VMOVUPS, pix)
+	high := emit.Of(VMOVUPS, pix)
+	sum := emit.Zero()
+	squares := emit.Zero()
+	emit.Repeat("next", height, func() {
+		row := emit.Of(VMOVUPS, pix)
+		VMINPS(row, low, low)
+		VMAXPS(row, high, high)
+		VADDPS(row, sum, sum)
+		VADDPS(emit.Of(VMULPS, row, row), squares, squares)
+		LEAQ(pix.Idx(stride, 4), pix.Base)
+	})
 
 	fold := func(combine func(...Op), values reg.VecVirtual, field int) {
 		half, other := values.AsX(), XMM()
@@ -195,7 +189,8 @@ func markExtrema() {
 		}
 	})
 	for i := range marksAtOnce {
-		own, bits := emit.Of(VMOVUPS, pix.Offset(4*lanes*i)), GP32()
+		own := emit.Of(VMOVUPS, pix.Offset(4*lanes*i))
+		bits := GP32()
 		VMOVMSKPS(emit.Of(VORPS, emit.Of(VCMPPS, atLeast, high[i], own), emit.Of(VCMPPS, atMost, low[i], own)), bits)
 		MOVB(bits.As8(), marks.Offset(i))
 	}

@@ -35,11 +35,15 @@ type kernel struct {
 func (k kernel) emit() {
 	emit.Begin(k.name, "func(tables, codes, next []byte, bar int, sums []uint16, above []uint64)")
 	size := int(k.register().Size())
-	lowHalves, bar := emit.Splat(0x0f0f0f0f, k.register()), k.register()
+	lowHalves := emit.Splat(0x0f0f0f0f, k.register())
+	bar := k.register()
 	VMOVD(Load(Param("bar"), GP64()).(reg.GPVirtual).As32(), bar.AsX())
 	VPBROADCASTW(bar.AsX(), bar)
 	tables, tableBytes := emit.Elements("tables"), emit.Length("tables")
-	codes, next, sums, above := emit.Elements("codes"), emit.Elements("next"), emit.Elements("sums"), emit.Elements("above")
+	codes := emit.Elements("codes")
+	next := emit.Elements("next")
+	sums := emit.Elements("sums")
+	above := emit.Elements("above")
 
 	emit.UpTo("block", emit.Length("above"), 1, func(block reg.Register) {
 		// Bytes are added as pairs, in words. The odd ones are added again apart, and taken out at the end.

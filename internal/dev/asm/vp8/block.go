@@ -77,7 +77,8 @@ func transposedPairs(rows [4]VecVirtual) (first, last VecVirtual) {
 
 func addResidual() {
 	emit.Begin("addResidualAVX2", "func(corner *uint8, stride int, block *[16]int16)")
-	rows, block := rowsAt("corner", Load(Param("stride"), GP64()), 4), emit.Target("block")
+	rows := rowsAt("corner", Load(Param("stride"), GP64()), 4)
+	block := emit.Target("block")
 	var terms [4]VecVirtual
 	for y := range terms {
 		terms[y] = emit.HalfOf(VMOVQ, block.Offset(8*y))

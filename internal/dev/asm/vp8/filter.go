@@ -29,7 +29,8 @@ func filter(name string, upright, outer bool) {
 		s = s.transposed()
 	}
 	for y := 0; y < len(s); y += 2 {
-		packed, upper := emit.Of(VPACKUSWB, s[y+1], s[y]), XMM()
+		packed := emit.Of(VPACKUSWB, s[y+1], s[y])
+		upper := XMM()
 		VEXTRACTI128(Imm(1), packed, upper)
 		VMOVQ(packed.AsX(), first[y])
 		VMOVHPS(packed.AsX(), first[y+1])

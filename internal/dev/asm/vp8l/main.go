@@ -67,7 +67,8 @@ func uncross() {
 	tiles := emit.Elements("factors")
 	Load(Param("tileBits"), RCX)
 	// A share is the product of two signed bytes. Each is put in the high half of a word, at the level that it goes to.
-	greens, greenFactors := picking("highGreens", none, green, none, green), picking("greenFactors", none, 1, none, 0)
+	greens := picking("highGreens", none, green, none, green)
+	greenFactors := picking("greenFactors", none, 1, none, 0)
 	reds, lows := picking("highRed", none, red, none, none), picking("lows", blue, none, red, none)
 	changeEach("row", func(pixels VecVirtual, x Register) VecVirtual {
 		factors := emit.HalfOf(VPBROADCASTD, tileOf(tiles, x))

@@ -16,7 +16,8 @@ func candidates() []string {
 	if named := os.Getenv(libraryVariable); named != "" {
 		return []string{named}
 	}
-	pattern, systemNames := "libonnxruntime.so*", []string{"libonnxruntime.so.1", "libonnxruntime.so"}
+	pattern := "libonnxruntime.so*"
+	systemNames := []string{"libonnxruntime.so.1", "libonnxruntime.so"}
 	switch runtime.GOOS {
 	case "darwin":
 		pattern, systemNames = "libonnxruntime.*dylib", nil

@@ -111,7 +111,9 @@ func (a *api) addExternal(options handle, model Model, pinned *runtime.Pinner) e
 	if len(model.External) == 0 {
 		return nil
 	}
-	name, data, size := cPath(model.ExternalName), &model.External[0], uintptr(len(model.External))
+	name := cPath(model.ExternalName)
+	data := &model.External[0]
+	size := uintptr(len(model.External))
 	pinned.Pin(name)
 	pinned.Pin(data)
 	return a.call(addExternalFilesInMemory, options, uintptr(unsafe.Pointer(&name)), uintptr(unsafe.Pointer(&data)), uintptr(unsafe.Pointer(&size)), 1)

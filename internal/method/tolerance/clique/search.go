@@ -145,7 +145,8 @@ func (s *Search) branch(candidates, excluded *Set, pivot uint16, wanted sides, w
 	for w := range branches {
 		branches[w] |= candidates[w] &^ s.Graph[pivot][w]
 	}
-	depth, fork := len(s.members), fork{walks: walks}
+	depth := len(s.members)
+	fork := fork{walks: walks}
 	if fork.sampled() {
 		rest := *candidates
 		for _, v := range branches.appendTo(s.list[:0]) {
@@ -172,5 +173,6 @@ func (s *Search) branch(candidates, excluded *Set, pivot uint16, wanted sides, w
 }
 
 func (s *Search) truncate(depth int) {
-	s.members, s.kept = s.members[:depth], min(s.kept, depth)
+	s.members = s.members[:depth]
+	s.kept = min(s.kept, depth)
 }

@@ -76,7 +76,8 @@ func (s *Search) extend(candidates, added, wanted uint64, from, to int, walks fl
 		if row&added != added {
 			rank, next = 0, top
 		}
-		bestExcluded, top = max(bestExcluded, rank), next
+		bestExcluded = max(bestExcluded, rank)
+		top = next
 	}
 	if bestExcluded>>placeBits > count {
 		return
@@ -85,7 +86,8 @@ func (s *Search) extend(candidates, added, wanted uint64, from, to int, walks fl
 	for rest := common; rest != 0; rest &= rest - 1 {
 		s.members = append(s.members, g.vertices[bits.TrailingZeros64(rest)])
 	}
-	if candidates &^= common; candidates == 0 {
+	candidates &^= common
+	if candidates == 0 {
 		s.visitor.Visit(s.members, s.kept, 1/min(walks, 1))
 		s.kept = len(s.members)
 		return
@@ -98,7 +100,8 @@ func (s *Search) extend(candidates, added, wanted uint64, from, to int, walks fl
 	if bestExcluded>>placeBits >= best>>placeBits {
 		branches = candidates &^ stack[uint32(bestExcluded)]
 	}
-	depth, fork := len(s.members), fork{walks: walks}
+	depth := len(s.members)
+	fork := fork{walks: walks}
 	if fork.sampled() {
 		for rest := branches; rest != 0; rest &= rest - 1 {
 			earlier := branches &^ (rest & (rest - 1))

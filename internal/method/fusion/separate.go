@@ -18,9 +18,9 @@ import (
 // match each other whatever they show. Drawn pictures that are known to be unrelated reveal that way.
 
 const (
-	strangerCount = 64
+	drawnCount = 64
 
-	// Strangers have collapsed if one direction holds this share of their signatures' energy.
+	// Drawn pictures have collapsed if one direction holds this share of their signatures' energy.
 	collapsedShare = 0.45
 
 	// For photos it is then shrunk until it holds less than fairShare, and so may a few more be.
@@ -31,21 +31,21 @@ const (
 	randomGain = 1.5
 )
 
-var photoStrangers, graphicStrangers = drawnOnce(deadLeaves), drawnOnce(graphic)
+var drawnPhotos, drawnGraphics = drawnOnce(deadLeaves), drawnOnce(graphic)
 
-func drawnOnce(draw func(seed int) *picture.Picture) func() []*survey {
-	return sync.OnceValue(func() []*survey {
-		surveys := make([]*survey, strangerCount)
-		for seed := range surveys {
-			surveys[seed] = surveyOf(draw(seed))
+func drawnOnce(draw func(seed int) *picture.Picture) func() []*cellMap {
+	return sync.OnceValue(func() []*cellMap {
+		cellMaps := make([]*cellMap, drawnCount)
+		for seed := range cellMaps {
+			cellMaps[seed] = cellMapOf(draw(seed))
 		}
-		return surveys
+		return cellMaps
 	})
 }
 
 // separatePhotos makes the projection tell photos apart, unless it already does.
 func (m *model) separatePhotos(partLengths []float32, random *rand.Rand) error {
-	features := m.featuresOf(photoStrangers(), partLengths)
+	features := m.featuresOf(drawnPhotos(), partLengths)
 	if share, _, err := m.sharedDirection(features); err != nil || share < collapsedShare {
 		return err
 	}
@@ -67,7 +67,7 @@ func (m *model) separatePhotos(partLengths []float32, random *rand.Rand) error {
 // separateGraphics makes the projection blind to the mean features of graphics, if those
 // have collapsed. Shrinking their look would cost products on pale backdrops theirs too.
 func (m *model) separateGraphics(partLengths []float32) error {
-	features := m.featuresOf(graphicStrangers(), partLengths)
+	features := m.featuresOf(drawnGraphics(), partLengths)
 	if share, _, err := m.sharedDirection(features); err != nil || share < collapsedShare {
 		return err
 	}
@@ -86,8 +86,8 @@ func (m *model) separateGraphics(partLengths []float32) error {
 	return nil
 }
 
-func (m *model) featuresOf(surveys []*survey, partLengths []float32) (features []byte) {
-	for _, s := range surveys {
+func (m *model) featuresOf(cellMaps []*cellMap, partLengths []float32) (features []byte) {
+	for _, s := range cellMaps {
 		features = append(features, m.features(m.describe(s), partLengths)...)
 	}
 	return features
@@ -109,7 +109,7 @@ func (m *model) sharedDirection(features []byte) (share float64, axis []float32,
 func (m *model) addRandomRows(features []byte, random *rand.Rand) {
 	signs := randomSigns(len(m.projection), random)
 	learnedLength := length(cross(features, m.projection, featureCount))
-	randomLength := length(cross(features, signedBytes(signs), featureCount))
+	randomLength := length(cross(features, method.SignedBytes(signs), featureCount))
 	rows := method.SignedValues(m.projection)
 	addScaled(rows, randomGain*learnedLength/randomLength, signs)
 	m.projection, _ = quantise(rows)
