@@ -1,6 +1,7 @@
 package closelook
 
 import (
+	"image"
 	"math"
 
 	"github.com/nearset-search/nearset/internal/imaging/plane"
@@ -71,21 +72,41 @@ func detailWeight(s plane.Slopes) float32 {
 	return (s.AA + s.BB) / (s.AA + s.BB + faint)
 }
 
-// agreement returns the share of the detail that is the same in both pictures, and a sample of the pixels where nothing clearly differs.
-func (r *registration) agreement() (score float32, pixels []int) {
+// A judgedWindow says how far the pictures agree in one square.
+type judgedWindow struct {
+	at       image.Point
+	weight   float32 // near 0 if neither has detail there
+	likeness float32 // from 0 to 1
+}
+
+func (r *registration) judgeWindows() (windows []judgedWindow) {
 	a, b := r.inner[luma].Smoothed(spreading), r.laid[luma].Smoothed(spreading)
-	var agreeing, detailed float32
 	r.windows(1200, func(left, top int) {
 		s := plane.CompareSlopes(a, b, left, top, window)
 		weight := detailWeight(s)
-		weight *= weight
 		likeness := min(max((s.Correlation()-0.6)/0.25, 0), 1)
-		agreeing += weight * likeness
-		detailed += weight
-		if likeness > 0.5 || weight < 0.1 {
-			pixels = append(pixels, (top+window/2)*a.Width+left+window/2)
-		}
+		windows = append(windows, judgedWindow{at: image.Pt(left, top), weight: weight * weight, likeness: likeness})
 	})
+	return windows
+}
+
+// shareAgreeing is the share of the detail that is the same in both pictures.
+func shareAgreeing(windows []judgedWindow) float32 {
 	const blank = 0.3 // windows that agree, to stand for a picture without detail
-	return (agreeing + blank) / (detailed + blank), pixels
+	var agreeing, detailed float32
+	for _, w := range windows {
+		agreeing += w.weight * w.likeness
+		detailed += w.weight
+	}
+	return (agreeing + blank) / (detailed + blank)
+}
+
+// pixelsAgreeing returns a sample of the pixels where nothing clearly differs.
+func (r *registration) pixelsAgreeing(windows []judgedWindow) (pixels []int) {
+	for _, w := range windows {
+		if w.likeness > 0.5 || w.weight < 0.1 {
+			pixels = append(pixels, (w.at.Y+window/2)*r.inner[luma].Width+w.at.X+window/2)
+		}
+	}
+	return pixels
 }

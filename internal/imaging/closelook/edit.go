@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/imaging/picture"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
 
@@ -44,11 +45,18 @@ func compareInnerWithOuter(inner, outer *file, placement plane.Projection, misma
 // judge names each difference of the outer picture, B, from the inner, A.
 func (r *registration) judge(mismatch *mismatch) finding {
 	blurrier := r.matchBlur()
-	score, agreeing := r.agreement()
+	windows := r.judgeWindows()
+	score := shareAgreeing(windows)
 	if score < leastSimilar {
 		return finding{Verdict: Verdict{Score: score}}
 	}
 	verdict := Verdict{Relation: Edited, Score: score, Differences: r.poseChanges()}
+	if slot, found := r.sharedSlot(windows); found {
+		verdict.Relation = Similar
+		verdict.Differences = append(verdict.Differences, Content)
+		return finding{verdict, Located{Aligned: true, Placement: r.toOuter, Regions: []picture.Region{regionOf(slot, r.inner[luma].Size())}}}
+	}
+	agreeing := r.pixelsAgreeing(windows)
 	framing, wider := r.frameChanges(verdict.has(Tilted) || verdict.has(Skewed))
 	tones, fuller := toneChanges(&r.inner, &r.laid, agreeing)
 	verdict.Differences = slices.Concat(verdict.Differences, framing, tones)
@@ -65,8 +73,9 @@ func (r *registration) judge(mismatch *mismatch) finding {
 		}
 	}
 	cameraMoved := verdict.has(Reframed) && r.innerFile.size == r.outerFile.size && score < 0.97
+	otherViewpoint := verdict.has(Reframed) && verdict.has(Skewed) && local.found && score < 0.8
 	switch {
-	case local.onBothSides || score < leastEdited || cameraMoved:
+	case local.onBothSides || score < leastEdited || cameraMoved || otherViewpoint:
 		verdict.Relation = Similar
 		verdict.Differences = append(verdict.Differences, Content)
 		local.side = Neither
@@ -112,8 +121,11 @@ func (r *registration) marks(recoloured, blurred bool, agreeing []int) *marks {
 
 func (m *marks) localChange(recoloured bool, score float32) localChange {
 	owner, found := m.owner(longer(m.size) / 16)
+	if found && owner == Neither {
+		owner = m.barOwner()
+	}
 	switch {
-	case found && m.areAmongPrint(), score < 0.85 && m.fillOnePage():
+	case found && m.areAmongPrint(), score < 0.85 && m.fillOnePage(owner):
 		return localChange{found: true, onBothSides: true}
 	case !found, recoloured && score > 0.97: // no map of tones is perfect, and its errors follow the picture's own outlines
 		return localChange{}

@@ -94,15 +94,19 @@ func (s cellSet) takeAround(start image.Point) (bounds image.Rectangle) {
 }
 
 func regionsOf(clusters []cluster, size image.Point) (regions []picture.Region) {
-	width, height := float64(size.X), float64(size.Y)
 	for _, c := range clusters[:min(len(clusters), maxRegions)] {
-		box := image.Rectangle{Min: c.bounds.Min.Mul(cellSide), Max: c.bounds.Max.Mul(cellSide)}.Intersect(image.Rectangle{Max: size})
-		regions = append(regions, picture.Region{
-			X: float64(box.Min.X) / width, Y: float64(box.Min.Y) / height,
-			Width: float64(box.Dx()) / width, Height: float64(box.Dy()) / height,
-		})
+		box := image.Rectangle{Min: c.bounds.Min.Mul(cellSide), Max: c.bounds.Max.Mul(cellSide)}
+		regions = append(regions, regionOf(box.Intersect(image.Rectangle{Max: size}), size))
 	}
 	return regions
+}
+
+func regionOf(box image.Rectangle, size image.Point) picture.Region {
+	width, height := float64(size.X), float64(size.Y)
+	return picture.Region{
+		X: float64(box.Min.X) / width, Y: float64(box.Min.Y) / height,
+		Width: float64(box.Dx()) / width, Height: float64(box.Dy()) / height,
+	}
 }
 
 // regions leaves out specks.

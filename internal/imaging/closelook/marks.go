@@ -22,6 +22,9 @@ type marks struct {
 	share    float32 // of the covered pixels, those that differ
 	outlines [3]int  // by side, the pixels of outline that are clearly in that picture alone
 	bounds   image.Rectangle
+
+	// rim counts the steps into the marks, and busyRim those that come from detail.
+	rim, busyRim int
 }
 
 func findMarks(a, b *tile, covered []bool, slip float32) *marks {
@@ -114,6 +117,10 @@ func (m *marks) traceOutlines() {
 					continue
 				}
 				inside, outside := at, at-2*step
+				m.rim++
+				if m.isBusy(at-3*step, at-clearance*step) {
+					m.busyRim++
+				}
 				for n := 1; n <= depth; n++ {
 					if m.distance.Pix[at+n*step] > m.distance.Pix[inside] {
 						inside = at + n*step
@@ -138,6 +145,11 @@ func (m *marks) traceOutlines() {
 			}
 		}
 	}
+}
+
+func (m *marks) isBusy(near, far int) bool {
+	const noise = 12
+	return min(colourDistance(m.a, near, m.a, far), colourDistance(m.b, near, m.b, far)) > noise
 }
 
 // agreesBefore reports whether the pixels that lead up to a mark agree, and agree far better than the mark does.
@@ -190,6 +202,26 @@ func (m *marks) cancelOut() bool {
 	return net < gross/4
 }
 
+// barOwner returns the picture that has a plain bar across its top or bottom, if the marks are all in that.
+// Where the bar happens to have the colour of what it covers, their outlines seem to be in both.
+func (m *marks) barOwner() Side {
+	if m.bounds.Dx() < m.size.X*9/10 || (m.bounds.Max.Y > m.size.Y/4 && m.bounds.Min.Y < m.size.Y*3/4) {
+		return Neither
+	}
+	inBar := make([]bool, len(m.differs))
+	for i := m.bounds.Min.Y * m.size.X; i < m.bounds.Max.Y*m.size.X; i++ {
+		inBar[i] = true
+	}
+	switch a, b := paperShare(m.a[luma], inBar), paperShare(m.b[luma], inBar); {
+	case a > 0.6 && a > b+0.2:
+		return A
+	case b > 0.6 && b > a+0.2:
+		return B
+	default:
+		return Neither
+	}
+}
+
 // areAmongPrint reports whether the marks are small, and lie where both pictures have
 // ink on plain paper: a figure or a word that was filled in differently.
 func (m *marks) areAmongPrint() bool {
@@ -215,8 +247,18 @@ func (m *marks) areAmongPrint() bool {
 
 // fillOnePage reports whether the marks are large, both pictures have something other than
 // paper there, and the rest is mostly paper: two photos in the same place of one template.
-func (m *marks) fillOnePage() bool {
-	if m.share < 0.04 || max(paperShare(m.a[luma], m.differs), paperShare(m.b[luma], m.differs)) > 0.8 {
+func (m *marks) fillOnePage(owner Side) bool {
+	if m.share < 0.04 {
+		return false
+	}
+	paper := [...]float32{A: paperShare(m.a[luma], m.differs), B: paperShare(m.b[luma], m.differs)}
+	// The outline of a square is four times its side.
+	if isOutlined := owner != Neither && float32(m.outlines[owner]) > 2*plane.Sqrt(m.share*float32(len(m.differs))); isOutlined {
+		// An overlay is plain, covers little but paper, or covers a part of something that goes on around it.
+		if paper[owner] > 0.97 || paper[owner.other()] > 0.85 || 20*m.busyRim > m.rim {
+			return false
+		}
+	} else if max(paper[A], paper[B]) > 0.9 {
 		return false
 	}
 	rest := make([]bool, len(m.differs))
