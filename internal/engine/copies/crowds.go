@@ -44,7 +44,7 @@ func isCrowded(lookup fingerprint.Lookup, codes []uint32) bool {
 	return near >= fewestInCrowd
 }
 
-func (s *Search) joinCrowd(picture int, list uint32, pieces [][]index.Posting) {
+func (s *Search) joinCrowd(picture int, list uint32, pieces []index.List) {
 	if s.crowds[list] == nil {
 		s.crowds[list] = &crowd{rows: s.rowsOfPictures(pieces)}
 	}
@@ -52,10 +52,10 @@ func (s *Search) joinCrowd(picture int, list uint32, pieces [][]index.Posting) {
 }
 
 // rowsOfPictures returns, in order, the eligible rows that are in a list as whole pictures.
-func (s *Search) rowsOfPictures(pieces [][]index.Posting) (rows []int) {
+func (s *Search) rowsOfPictures(pieces []index.List) (rows []int) {
 	for layer, piece := range pieces {
-		for _, posting := range piece {
-			if row, ok := s.eligibleRow(layer, posting); ok && (fingerprint.Word{Code: posting.Code()}).IsOfPicture() {
+		for i := range piece.Len() {
+			if row, ok := s.eligibleRow(layer, piece.Position(i)); ok && (fingerprint.Word{Code: piece.Code(i)}).IsOfPicture() {
 				rows = append(rows, row)
 			}
 		}

@@ -3,7 +3,10 @@ package copies
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
@@ -11,10 +14,7 @@ import (
 )
 
 const (
-	// rangesAtOnce is how many ranges of the lists are fetched and held together.
-	rangesAtOnce = 2
-
-	// Lookups are sorted into buckets of neighbouring lists, which fit in the processor's cache.
+	// Lookups are sorted into buckets of neighbouring lists.
 	bucketsPerRange = 16
 	buckets         = bucketsPerRange * index.ListRanges
 	listsPerBucket  = fingerprint.Lists / buckets
@@ -23,8 +23,10 @@ const (
 // Search looks for up to 65,536 pictures in one pass over a snapshot's inverted lists, of
 // which it holds only a few ranges at a time. It is not safe for concurrent use.
 type Search struct {
+	// ReadLists returns a range of the lists of each layer. It may be replaced by a quicker way to the same.
+	ReadLists func(ctx context.Context, listRange int) ([]*index.Lists, error)
+
 	snapshot *index.Snapshot
-	lists    index.ListReader
 	eligible func(row int) bool
 
 	lookups  [buckets][]bucketedLookup
@@ -32,6 +34,7 @@ type Search struct {
 	crowds   map[uint32]*crowd // by list
 
 	added       []fingerprint.Lookup // of one picture
+	sorted      []bucketedLookup     // of one bucket
 	codes, rows []uint32             // of the postings that are near one lookup
 }
 
@@ -49,7 +52,7 @@ type bucketedLookup struct {
 
 // NewSearch returns a search among the eligible rows.
 func NewSearch(snapshot *index.Snapshot, eligible func(row int) bool) *Search {
-	return &Search{snapshot: snapshot, lists: snapshot.ListReader(measure.Fingerprints), eligible: eligible, crowds: map[uint32]*crowd{}}
+	return &Search{ReadLists: snapshot.ListReader(measure.Fingerprints).Read, snapshot: snapshot, eligible: eligible, crowds: map[uint32]*crowd{}}
 }
 
 // Reserve makes room for the usual lookups of some pictures.
@@ -78,7 +81,7 @@ func (s *Search) Add(f *fingerprint.Fingerprint, reach fingerprint.Reach) {
 // Candidates ends the search. For each picture, it returns up to count rows with at least the
 // given evidence, the best first. Before those come its nearest in any crowd that it belongs to.
 func (s *Search) Candidates(ctx context.Context, count, leastEvidence int) ([][]fingerprint.Candidate, error) {
-	if err := s.readLists(ctx); err != nil {
+	if err := s.lookUpAll(ctx); err != nil {
 		return nil, err
 	}
 	candidates, err := s.nearestInCrowds(ctx)
@@ -91,21 +94,33 @@ func (s *Search) Candidates(ctx context.Context, count, leastEvidence int) ([][]
 	return candidates, nil
 }
 
-func (s *Search) readLists(ctx context.Context) error {
+func (s *Search) lookUpAll(ctx context.Context) error {
 	var wanted []int
 	for bucket, lookups := range &s.lookups {
 		if len(lookups) > 0 {
 			wanted = append(wanted, bucket/bucketsPerRange)
 		}
 	}
-	for ranges := range slices.Chunk(slices.Compact(wanted), rangesAtOnce) {
-		lists, err := s.lists.Read(ctx, ranges)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+	const (
+		rangeBytesPerImage = 15
+		bytesAtOnce        = 32 << 20
+	)
+	atOnce := min(max(bytesAtOnce/(rangeBytesPerImage*s.snapshot.Len()+1), 1), 16)
+	for ranges := range slices.Chunk(slices.Compact(wanted), atOnce) {
+		layers := make([][]*index.Lists, len(ranges))
+		var group errgroup.Group
+		for i, listRange := range ranges {
+			group.Go(func() (err error) {
+				layers[i], err = s.ReadLists(ctx, listRange)
+				return err
+			})
+		}
+		if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 			return err
 		}
-		for i, r := range ranges {
-			for bucket := r * bucketsPerRange; bucket < (r+1)*bucketsPerRange; bucket++ {
-				s.lookUpBucket(bucket, lists[i])
+		for i, listRange := range ranges {
+			for bucket := range bucketsPerRange {
+				s.lookUpBucket(listRange*bucketsPerRange+bucket, layers[i])
 			}
 		}
 	}
@@ -113,13 +128,13 @@ func (s *Search) readLists(ctx context.Context) error {
 }
 
 func (s *Search) lookUpBucket(bucket int, layers []*index.Lists) {
-	pieces := make([][]index.Posting, len(layers))
-	for _, l := range s.lookups[bucket] {
+	pieces := make([]index.List, len(layers))
+	for _, l := range s.inOrder(s.lookups[bucket]) {
 		word := fingerprint.Word{List: uint32(bucket*listsPerBucket) + uint32(l.listInBucket), Code: l.code}
 		length := 0
 		for layer, lists := range layers {
 			pieces[layer] = lists.Of(word.List)
-			length += len(pieces[layer])
+			length += pieces[layer].Len()
 		}
 		if length > 0 {
 			s.vote(int(l.picture), fingerprint.Lookup{Word: word, Trust: l.trust}, pieces, length)
@@ -128,11 +143,34 @@ func (s *Search) lookUpBucket(bucket int, layers []*index.Lists) {
 	s.lookups[bucket] = nil
 }
 
+// inOrder sorts the lookups of a full bucket by their lists, since memory is read far quicker in order.
+func (s *Search) inOrder(lookups []bucketedLookup) []bucketedLookup {
+	if len(lookups) < listsPerBucket/4 {
+		return lookups
+	}
+	var next [listsPerBucket + 1]int32
+	for _, l := range lookups {
+		next[l.listInBucket+1]++
+	}
+	for list := range listsPerBucket {
+		next[list+1] += next[list]
+	}
+	s.sorted = slices.Grow(s.sorted[:0], len(lookups))[:len(lookups)]
+	for _, l := range lookups {
+		s.sorted[next[l.listInBucket]] = l
+		next[l.listInBucket]++
+	}
+	return s.sorted
+}
+
 // vote takes the lookup's list, in a piece for each layer, and its whole length.
-func (s *Search) vote(picture int, lookup fingerprint.Lookup, pieces [][]index.Posting, length int) {
+func (s *Search) vote(picture int, lookup fingerprint.Lookup, pieces []index.List, length int) {
+	radius := lookup.Radius(length)
+	if radius < 0 {
+		return
+	}
 	s.codes = s.codes[:0]
 	s.rows = s.rows[:0]
-	radius := lookup.Radius(length)
 	for layer, piece := range pieces {
 		length -= s.gather(lookup, radius, layer, piece)
 	}
@@ -148,67 +186,58 @@ func (s *Search) vote(picture int, lookup fingerprint.Lookup, pieces [][]index.P
 // gather keeps the postings that are near a lookup. It reads a long list only around the lookup's own
 // code, where they are likeliest to be. Near ones that are not eligible are passed over and
 // counted, and as many more are read, so that no crowd of them can hide one that is.
-func (s *Search) gather(lookup fingerprint.Lookup, radius, layer int, list []index.Posting) (passedOver int) {
-	from, to := 0, len(list)
-	if len(list) > index.LongList {
-		at, _ := slices.BinarySearch(list, index.FirstPosting(lookup.Code))
+func (s *Search) gather(lookup fingerprint.Lookup, radius, layer int, list index.List) (passedOver int) {
+	from, to := 0, list.Len()
+	if to > index.LongList {
+		at := list.Place(lookup.Code)
 		from = max(at-index.LongList/2, 0)
-		to = min(at+index.LongList/2, len(list))
+		to = min(at+index.LongList/2, to)
 	}
-	passedOver = s.keepNear(lookup, radius, layer, list[from:to])
+	passedOver = s.keepNear(lookup, radius, layer, list.Part(from, to))
 	for more := passedOver; more > 0; passedOver += more {
-		before, after := list[max(from-more, 0):from], list[to:min(to+more, len(list))]
-		from -= len(before)
-		to += len(after)
+		before, after := list.Part(max(from-more, 0), from), list.Part(to, min(to+more, list.Len()))
+		from -= before.Len()
+		to += after.Len()
 		more = s.keepNear(lookup, radius, layer, before) + s.keepNear(lookup, radius, layer, after)
 	}
 	return passedOver
 }
 
-func (s *Search) keepNear(lookup fingerprint.Lookup, radius, layer int, postings []index.Posting) (passedOver int) {
-	for {
-		at := firstNear(lookup, radius, postings)
-		if at == len(postings) {
-			return passedOver
-		}
-		if row, ok := s.eligibleRow(layer, postings[at]); ok {
-			s.codes = append(s.codes, postings[at].Code())
-			s.rows = append(s.rows, uint32(row))
-		} else {
-			passedOver++
-		}
-		postings = postings[at+1:]
-	}
-}
-
-// firstNear is where a search spends its time, and so calls nothing. It returns the length if none is near.
-func firstNear(lookup fingerprint.Lookup, radius int, postings []index.Posting) int {
-	for at, posting := range postings {
-		if lookup.Distance(posting.Code()) <= radius {
-			return at
+func (s *Search) keepNear(lookup fingerprint.Lookup, radius, layer int, postings index.List) (passedOver int) {
+	for from := 0; from < postings.Len(); from += 64 {
+		some := postings.Part(from, min(from+64, postings.Len()))
+		for near := lookup.Near(some, radius); near != 0; near &= near - 1 {
+			i := bits.TrailingZeros64(near)
+			if row, ok := s.eligibleRow(layer, some.Position(i)); ok {
+				s.codes = append(s.codes, some.Code(i))
+				s.rows = append(s.rows, uint32(row))
+			} else {
+				passedOver++
+			}
 		}
 	}
-	return len(postings)
+	return passedOver
 }
 
-func (s *Search) eligibleRow(layer int, posting index.Posting) (row int, ok bool) {
-	row, live := s.snapshot.RowOf(layer, posting.Position())
+func (s *Search) eligibleRow(layer, position int) (row int, ok bool) {
+	row, live := s.snapshot.RowOf(layer, position)
 	return row, live && s.eligible(row)
 }
 
 // RowsLike returns, in order, the eligible rows whose digests begin as the given one does.
 func (s *Search) RowsLike(ctx context.Context, digest index.Digest) (rows []int, _ error) {
 	word := wordOf(digest)
-	lists, err := s.lists.Read(ctx, []int{word.Range()})
+	layers, err := s.ReadLists(ctx, word.Range())
 	if err != nil {
 		return nil, err
 	}
-	for layer, ofLayer := range lists[0] {
-		for _, posting := range ofLayer.Of(word.List) {
-			if posting.Code() != word.Code {
+	for layer, lists := range layers {
+		list := lists.Of(word.List)
+		for i := range list.Len() {
+			if list.Code(i) != word.Code {
 				continue
 			}
-			if row, ok := s.eligibleRow(layer, posting); ok {
+			if row, ok := s.eligibleRow(layer, list.Position(i)); ok {
 				rows = append(rows, row)
 			}
 		}

@@ -33,6 +33,7 @@ type checker struct {
 type candidate struct {
 	entries []index.Entry
 	fingerprint.Match
+	evidence int
 
 	look    copies.Look
 	failure error // why there is no look
@@ -81,7 +82,7 @@ func (c *checker) findCandidates(ctx context.Context, data []byte) (identical []
 		for i := range views {
 			views[i].voted = voted[i]
 		}
-		candidates, err = c.align(ctx, views, bestRows(slices.Concat(voted...)))
+		candidates, err = c.align(ctx, views, mostVoted(slices.Concat(voted...)))
 		return err
 	})
 	if err != nil || len(candidates) == 0 {
@@ -110,24 +111,32 @@ func (c *checker) describe(ctx context.Context, data []byte) (index.Digest, []vi
 	return image.Digest, views, err
 }
 
-// bestRows returns those of the candidates with the most evidence, once each.
-func bestRows(voted []fingerprint.Candidate) (rows []int) {
+// mostVoted returns the candidates with the most evidence, in order and once each.
+func mostVoted(voted []fingerprint.Candidate) (best []fingerprint.Candidate) {
 	slices.SortStableFunc(voted, func(a, b fingerprint.Candidate) int { return b.Evidence - a.Evidence })
 	for _, candidate := range voted {
-		if row := int(candidate.Image); len(rows) < mostCandidates && !slices.Contains(rows, row) {
-			rows = append(rows, row)
+		if len(best) < mostCandidates && !includes(best, candidate.Image) {
+			best = append(best, candidate)
 		}
 	}
-	return rows
+	return best
 }
 
-func (c *checker) align(ctx context.Context, views []view, rows []int) (candidates []*candidate, _ error) {
+func includes(candidates []fingerprint.Candidate, image uint32) bool {
+	return slices.ContainsFunc(candidates, func(c fingerprint.Candidate) bool { return c.Image == image })
+}
+
+func (c *checker) align(ctx context.Context, views []view, voted []fingerprint.Candidate) (candidates []*candidate, _ error) {
+	rows := make([]int, len(voted))
+	for i, v := range voted {
+		rows[i] = int(v.Image)
+	}
 	fingerprints, err := copies.Fingerprints(ctx, c.snapshot, rows)
 	if err != nil {
 		return nil, err
 	}
 	for i, indexed := range fingerprints {
-		match, aligned := bestAlignment(views, rows[i], indexed)
+		match, aligned := bestAlignment(views, voted[i].Image, indexed)
 		if !aligned {
 			continue
 		}
@@ -138,20 +147,19 @@ func (c *checker) align(ctx context.Context, views []view, rows []int) (candidat
 		if twin := slices.IndexFunc(candidates, func(other *candidate) bool { return other.entries[0].Digest == entry.Digest }); twin >= 0 {
 			candidates[twin].entries = append(candidates[twin].entries, entry)
 		} else {
-			candidates = append(candidates, &candidate{entries: []index.Entry{entry}, Match: match})
+			candidates = append(candidates, &candidate{entries: []index.Entry{entry}, Match: match, evidence: voted[i].Evidence})
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b *candidate) int { return a.Compare(b.Match) })
 	return candidates, nil
 }
 
 // bestAlignment tries the views that voted for an indexed picture.
-func bestAlignment(views []view, row int, indexed *fingerprint.Fingerprint) (best fingerprint.Match, found bool) {
+func bestAlignment(views []view, image uint32, indexed *fingerprint.Fingerprint) (best fingerprint.Match, found bool) {
 	if indexed == nil {
 		return best, false
 	}
 	for _, v := range views {
-		if !slices.ContainsFunc(v.voted, func(c fingerprint.Candidate) bool { return int(c.Image) == row }) {
+		if !includes(v.voted, image) {
 			continue
 		}
 		if match, aligned := fingerprint.Align(indexed, v.Fingerprint); aligned && match.Score > best.Score {

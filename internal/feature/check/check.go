@@ -13,6 +13,7 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/engine/copies"
 	"github.com/nearset-search/nearset/internal/engine/process"
+	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -22,7 +23,7 @@ import (
 const (
 	mostMatches = 20
 
-	// Close looks are taken in rounds, the best aligned first, until the picture is seen.
+	// Close looks are taken in rounds, the most voted for first, until the picture is seen.
 	looksPerRound = 4
 )
 
@@ -94,6 +95,10 @@ func (c *checker) check(ctx context.Context, data []byte) (tasks.CheckResult, er
 		result.Seen = true
 	}
 	for round := range slices.Chunk(candidates, looksPerRound) {
+		// After a round of similar pictures, one with no more in common than a template is another of them.
+		if !result.Seen && len(result.Matches) >= looksPerRound && round[0].evidence < fingerprint.StrongEvidence {
+			break
+		}
 		group, ctx := errgroup.WithContext(ctx)
 		for _, candidate := range round {
 			group.Go(func() error { return c.lookAt(ctx, candidate, data) })

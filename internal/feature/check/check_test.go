@@ -147,3 +147,21 @@ func TestListsFollowUpdatesAndErasureBesideACrowd(t *testing.T) {
 	s.want(tasks.CheckRequest{Image: small(105)}, true, "y copy")
 	s.want(tasks.CheckRequest{Image: crowded}, true, "z copy")
 }
+
+func TestAResizedFrameIsToldFromTheOtherFramesOfItsScene(t *testing.T) {
+	street := scene.Draw(105, 192, 128)
+	frame := func(i int) *image.RGBA {
+		return specimen.Box(specimen.Clone(street), image.Rect(0, 0, 6, 10).Add(image.Pt(60+i%20*3, 50+i/20*4)), color.RGBA{200, 30, 30, 255})
+	}
+	files := map[string][]byte{}
+	for i := range 200 {
+		files[fmt.Sprint("frame/", i)] = specimen.JPEG(frame(i), 90)
+	}
+	s := start(t, files)
+	for _, i := range []int{7, 93, 150, 198} {
+		result, err := check.Check(t.Context(), s.Resources, "c", tasks.CheckRequest{Image: specimen.JPEG(specimen.Scaled(frame(i), 0.75), 85)})
+		if err != nil || !result.Seen || result.Matches[0].Key != fmt.Sprint("frame/", i) {
+			t.Errorf("frame %d: %+v, %v", i, result.Matches, err)
+		}
+	}
+}

@@ -4,10 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/engine/copies"
+	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/imaging/fingerprint"
 	"github.com/nearset-search/nearset/internal/job/intermediate"
 	"github.com/nearset-search/nearset/internal/job/runner"
+	"github.com/nearset-search/nearset/internal/store/index"
 )
 
 const (
@@ -16,10 +19,13 @@ const (
 	smallestBand, largestBand = 512, 12 << 10
 	bandsPerCollection        = 16
 
-	bytesPerLookedUp = 32 << 10 // its lookups and its votes
+	bytesPerLookedUp = 20 << 10 // its lookups and its votes
 
 	candidatesEach = 8
 )
+
+// The lists of more images than this do not stay in a worker's cache, so they are joined once and stored.
+var mostWithCachedLists = 50_000
 
 // strategy is where a content is looked for, and how hard.
 type strategy struct {
@@ -42,6 +48,14 @@ type band struct {
 	scope
 	strategy
 	Contents []int32 `json:"contents"`
+	Joined   bool    `json:"joined,omitempty"` // the job has stored the ranges of the lists
+}
+
+// listRange is the input of a part: a range of one side's lists, to join from the postings of all its segments.
+type listRange struct {
+	scope
+	Side  side `json:"side"`
+	Range int  `json:"range"`
 }
 
 // pair is two contents, one in each half. The upper half has the lower number.
@@ -70,9 +84,17 @@ func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope,
 	if len(contents) == 0 {
 		return nil, nil
 	}
+	images := c.snapshot(how.Among).Len()
+	bandSize := min(max(images/bandsPerCollection, smallestBand), largestBand)
+	joined := images > mostWithCachedLists && len(contents) > bandSize
+	if joined {
+		if err := h.joinLists(ctx, run, s, how.Among); err != nil {
+			return nil, err
+		}
+	}
 	var orders []intermediate.Order[band]
-	for some := range slices.Chunk(contents, min(max(c.snapshot(how.Among).Len()/bandsPerCollection, smallestBand), largestBand)) {
-		orders = append(orders, intermediate.Order[band]{Input: band{s, how, some}, Units: len(some)})
+	for some := range slices.Chunk(contents, bandSize) {
+		orders = append(orders, intermediate.Order[band]{Input: band{s, how, some, joined}, Units: len(some)})
 	}
 	if err := h.candidates.MakeAll(ctx, run, "finding candidates", orders); err != nil {
 		return nil, err
@@ -88,15 +110,49 @@ func (h *handlers) findCandidates(ctx context.Context, run *runner.Run, s scope,
 	return slices.Compact(pairs), err
 }
 
+func (h *handlers) joinLists(ctx context.Context, run *runner.Run, s scope, side side) error {
+	var orders []intermediate.Order[listRange]
+	for r := range index.ListRanges {
+		orders = append(orders, intermediate.Order[listRange]{Input: listRange{s, side, r}, Units: 1})
+	}
+	return h.lists.MakeAll(ctx, run, "sorting the lists", orders)
+}
+
+func (h *handlers) joinRange(ctx context.Context, input listRange) (joined []byte, _ error) {
+	g := [...]generation{checkedSide: input.Checked, referenceSide: input.Reference}[input.Side]
+	snapshot, err := h.indexes.Of(g.Collection).SnapshotAt(ctx, g.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	err = h.Budget.Compute(ctx, 0, func(ctx context.Context) error {
+		layers, err := snapshot.ListReader(measure.Fingerprints).Read(ctx, input.Range)
+		joined = index.EncodeLists(layers)
+		return err
+	})
+	return joined, err
+}
+
 func (h *handlers) lookUp(ctx context.Context, b band) (pairs []pair, _ error) {
 	c, err := h.census(ctx, b.scope)
 	if err != nil {
 		return nil, err
 	}
 	contentOf := c.foundThrough[b.Among]
+	isEligible := bitset.New(len(contentOf)) // small enough for the processor's cache
+	for row, content := range contentOf {
+		if content != noContent {
+			isEligible.Add(row)
+		}
+	}
 	var candidates [][]fingerprint.Candidate
 	err = h.Budget.Compute(ctx, int64(len(b.Contents))*bytesPerLookedUp, func(ctx context.Context) (err error) {
-		search := copies.NewSearch(c.snapshot(b.Among), func(row int) bool { return contentOf[row] != noContent })
+		search := copies.NewSearch(c.snapshot(b.Among), isEligible.Has)
+		if b.Joined {
+			search.ReadLists = func(ctx context.Context, r int) ([]*index.Lists, error) {
+				joined, err := h.lists.Read(ctx, listRange{b.scope, b.Among, r})
+				return index.DecodeLists(joined), err
+			}
+		}
 		search.Reserve(len(b.Contents))
 		for some := range slices.Chunk(b.Contents, smallestBand) {
 			fingerprints, err := c.fingerprints(ctx, some)

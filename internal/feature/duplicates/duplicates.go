@@ -37,6 +37,7 @@ type handlers struct {
 	indexes  *index.Library
 	censuses *cache.Cache[*census]
 
+	lists      intermediate.Type[listRange, byte]
 	candidates intermediate.Type[band, pair]
 	alignments intermediate.Type[alignment, alignedPair]
 }
@@ -53,6 +54,7 @@ func Register(rt *runner.Runtime, resources *process.Resources, update updater) 
 		indexes:   index.NewLibrary(resources.Store, resources.Budget.Caches().Part(8)),
 		censuses:  cache.New(resources.Budget.Caches(), (*census).size),
 	}
+	h.lists = intermediate.Handle(rt, h.Store, "nearset:duplicates:lists", h.joinRange)
 	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
 	h.alignments = intermediate.Handle(rt, h.Store, "nearset:duplicates:align", h.align)
 	runner.HandlePart(rt, lookPart, h.look)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/specimen"
+	"github.com/nearset-search/nearset/internal/feature/duplicates"
 	"github.com/nearset-search/nearset/internal/imaging/edit"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -187,6 +188,7 @@ func TestResultsSayWhenTheyAreStale(t *testing.T) {
 // Near-identical files crowd out each other's candidates. Blank pages, which are
 // the largest crowd, spread them over more than one band.
 func TestCrowdsStayWholeOnAnyNumberOfWorkers(t *testing.T) {
+	duplicates.StoreLists(t)
 	s, contents := harness.Start(t), files{}
 	pictures := [][]byte{harness.Picture(1), harness.Picture(2), harness.Picture(3)}
 	blank := specimen.JPEG(image.NewGray(image.Rect(0, 0, 64, 8)), 90)

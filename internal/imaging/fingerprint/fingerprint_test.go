@@ -1,9 +1,11 @@
 package fingerprint
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"math/bits"
+	"math/rand/v2"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -53,6 +55,22 @@ func TestTheSinesAreThoseOfTheBasis(t *testing.T) {
 	}
 	if sines != want || handedness != bits.TrailingZeros64(want) {
 		t.Errorf("the sines are %#x", want)
+	}
+}
+
+func TestNearAgreesWithItsPlainTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		lookup, count, radius := Lookup{Word{Code: random.Uint32()}, random.Uint32()}, random.IntN(65), random.IntN(mostRadius+1)
+		var postings []byte
+		for range count + random.IntN(9) {
+			flipped := random.Uint64() & random.Uint64() & random.Uint64()
+			postings = binary.LittleEndian.AppendUint64(postings, uint64(lookup.Code)<<32^flipped)
+		}
+		postings = postings[: count*postingBytes : len(postings)]
+		if got, want := lookup.Near(postings, radius), lookup.nearPlain(postings, radius); got != want {
+			t.Fatalf("among %d postings, got %b, want %b", count, got, want)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/imaging/plane"
 )
@@ -16,7 +17,7 @@ type Lookup struct {
 
 // A doubt is taken off the weight of a lookup's votes, as far as chance is likelier to explain them.
 const (
-	lastRankDoubt    = 8 // of the worst keypoint; the best has none
+	lastRankDoubt    = 8 // nearly that of the worst keypoint; the best has none
 	misspellingDoubt = 4
 	turnedDoubt      = 4 // of a whole picture that is turned or mirrored
 )
@@ -41,6 +42,8 @@ func newLookup(word Word, sure uint32, doubt int) Lookup {
 }
 
 func (l Lookup) doubt() int { return int(uint8(l.Trust)) }
+
+func (l Lookup) isMisspelt() bool { return l.doubt() >= misspellingDoubt+flipDoubts[0] }
 
 // IsOfUprightPicture reports whether this is one of the words of the whole picture, as it stands.
 func (l Lookup) IsOfUprightPicture() bool { return l.IsOfPicture() && l.doubt() == 0 }
@@ -70,20 +73,15 @@ func (f *Fingerprint) AppendLookups(lookups []Lookup, reach Reach) []Lookup {
 
 // appendLookups misspells a word by flipping the signs of the terms that are nearest zero.
 func (k *keypoint) appendLookups(lookups []Lookup, doubt int, reach Reach) []Lookup {
-	const (
-		// The first term is the blob's own brightness, which keeps its sign.
-		flippable = 1<<(listBits+1) - 2
-		sureTerm  = 5
-	)
-	var bySize [16]uint64 // a bit for each term of that size
-	for term, v := range &k.descriptor {
-		bySize[max(v, -v)&15] |= 1 << term
+	// The first term is the blob's own brightness, which keeps its sign.
+	const flippable = 1<<(listBits+1) - 2
+	var below3, below5 uint64 // a bit for each term that is smaller
+	for _, v := range slices.Backward(k.descriptor[:]) {
+		square := int64(v) * int64(v)
+		below3 = below3<<1 | uint64(square-3*3)>>63
+		below5 = below5<<1 | uint64(square-5*5)>>63
 	}
-	var sureTerms uint64
-	for _, terms := range bySize[sureTerm:] {
-		sureTerms |= terms
-	}
-	signs, sure := k.descriptor.signs(), codeOf(sureTerms>>(listBits+1))
+	signs, sure := k.descriptor.signs(), codeOf(^below5>>(listBits+1))
 	lookups = append(lookups, newLookup(k.word(signs), sure, doubt))
 
 	type spelling struct {
@@ -91,8 +89,12 @@ func (k *keypoint) appendLookups(lookups []Lookup, doubt int, reach Reach) []Loo
 		doubt int
 	}
 	spellings := append(make([]spelling, 0, mostSpellings), spelling{signs, doubt + misspellingDoubt})
-	for i, flipDoubt := range flipDoubts {
-		for terms := bySize[2*i+1] & flippable; terms != 0; terms &= terms - 1 {
+	for size, ofSize := range [...]uint64{below3, below5 &^ below3} {
+		flipDoubt := flipDoubts[size]
+		if spellings[0].doubt+flipDoubt > int(reach) {
+			break
+		}
+		for terms := ofSize & flippable; terms != 0 && len(spellings) < mostSpellings; terms &= terms - 1 {
 			term := terms & -terms
 			for _, s := range spellings {
 				if s.doubt+flipDoubt <= int(reach) && len(spellings) < mostSpellings {

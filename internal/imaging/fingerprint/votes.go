@@ -28,7 +28,7 @@ const (
 	perDistance = 6
 	perDoubling = 6 // of the list's length
 
-	// A lighter vote is not worth counting, unless its code is very near.
+	// A lighter vote is not worth counting, unless it is for a picture's own word, and very near.
 	usefulWeight = 36
 	leastRadius  = 3
 	mostRadius   = (fullWeight - usefulWeight) / perDistance
@@ -49,9 +49,13 @@ func (l Lookup) bestWeight(length int) int {
 	return fullWeight - l.doubt() - perDoubling*halfDoublings/2
 }
 
-// Radius is the greatest Distance at which a code in a list of some length gets a vote.
+// Radius is the greatest Distance at which a code in a list of some length gets a vote. It is negative if none does.
 func (l Lookup) Radius(length int) int {
-	return max((l.bestWeight(length)-usefulWeight)/perDistance, leastRadius)
+	radius := (l.bestWeight(length)-usefulWeight+perDistance)/perDistance - 1
+	if l.isMisspelt() {
+		return radius
+	}
+	return max(radius, leastRadius)
 }
 
 // AppendVotes takes the codes within a lookup's Radius, their images, and the length of their
@@ -101,6 +105,8 @@ const (
 	WeakEvidence = 50
 	// FairEvidence is one very good vote, or two that agree. An image has that much for about one stranger.
 	FairEvidence = 75
+	// StrongEvidence is more than a template that many images share can give.
+	StrongEvidence = 300
 )
 
 // A Candidate is an image that is worth aligning.
@@ -109,8 +115,15 @@ type Candidate struct {
 	Evidence int
 }
 
-// Candidates returns up to count images with the most evidence, and at least least, the best first. It reorders votes.
+// Candidates returns up to count images with the most evidence, and at least least, the best first. It overwrites votes.
 func Candidates(votes []Vote, count, least int) (candidates []Candidate) {
+	// Most images have one light vote. Adding up by a hash of the image spares sorting those.
+	const slots = 4096
+	var totals [slots]int32
+	for _, v := range votes {
+		totals[v.Image%slots] += int32(v.Weight)
+	}
+	votes = slices.DeleteFunc(votes, func(v Vote) bool { return int(totals[v.Image%slots]) < least })
 	slices.SortFunc(votes, func(a, b Vote) int { return cmp.Compare(a.Image, b.Image) })
 	for len(votes) > 0 {
 		n, total := 0, 0
@@ -129,11 +142,26 @@ func Candidates(votes []Vote, count, least int) (candidates []Candidate) {
 	return candidates[:min(len(candidates), count)]
 }
 
-// evidenceOf adds up one image's votes for the pose on which most agree.
+// evidenceOf adds up one image's votes for the pose on which most agree. Light votes, as for a
+// logo or a template, soon count for little, so that they do not outweigh a few good ones.
 func evidenceOf(votes []Vote) int {
+	const (
+		lightInFull   = 120
+		lightDiscount = 32
+	)
+	all, heavy := agreeingWeight(votes, 0), agreeingWeight(votes, usefulWeight)
+	light := all - heavy
+	return heavy + min(light, lightInFull) + max(light-lightInFull, 0)/lightDiscount
+}
+
+// agreeingWeight passes over the votes below some weight.
+func agreeingWeight(votes []Vote, least uint8) int {
 	var byPose [wholePose]int32
 	whole, best := 0, int32(0)
 	for _, v := range votes {
+		if v.Weight < least {
+			continue
+		}
 		if v.Pose == wholePose {
 			whole += int(v.Weight)
 			continue

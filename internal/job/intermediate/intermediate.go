@@ -86,6 +86,9 @@ func (t Type[In, Value]) Read(ctx context.Context, input In) ([]Value, error) {
 	if end < 0 || xxhash.Sum64(data[:end]) != binary.LittleEndian.Uint64(data[end:]) {
 		return t.make(ctx, input)
 	}
+	if values, areBytes := any(data[:end]).([]Value); areBytes {
+		return values, nil
+	}
 	values := make([]Value, end/binary.Size(new(Value)))
 	_, err = binary.Decode(data[:end], binary.LittleEndian, values)
 	return values, err

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package fingerprint
+
+func (l Lookup) near(postings []byte, radius int) uint64 { return l.nearPlain(postings, radius) }
