@@ -81,12 +81,15 @@ func (c checked) falselySeen() (seen int) {
 	return seen
 }
 
-// printFalselySeen takes the check of uploads that are all new. An undecided one counts as seen.
+// printFalselySeen takes the check of uploads that are all new.
 func (b *bench) printFalselySeen(work string, c checked) {
-	wrong := c.falselySeen() + c.undecided
+	wrong, figures := c.falselySeen(), brief(c.each)+" each"
+	if c.undecided > 0 {
+		figures += fmt.Sprintf("; %d more were aligned with an image that has no file", c.undecided)
+	}
 	b.print(row{
 		work: work, target: "≤ 1 in 1,000 seen", missed: 1000*wrong > len(c.results),
-		ours: fmt.Sprintf("%d of %s seen; %s each", wrong, count(len(c.results)), brief(c.each)),
+		ours: fmt.Sprintf("%d of %s seen; %s", wrong, count(len(c.results)), figures),
 	})
 }
 

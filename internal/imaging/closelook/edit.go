@@ -66,16 +66,14 @@ func (r *registration) judge(mismatch *mismatch) finding {
 	recoloured := len(tones) > 0
 	marks := r.marks(recoloured, blurrier != Neither, agreeing)
 	local := marks.localChange(recoloured, score)
-	if isPlain := len(without(verdict.Differences, Resized)) == 0; isPlain && mismatch.isLocal() {
+	if isPlain := len(without(verdict.Differences, Resized)) == 0; isPlain && mismatch.isLocal() && local.kind != Captioned {
 		// A mark may be too small to be seen at this size, and so may one of the two places of something that moved.
 		if fine := mismatch.localChange(); !local.found || fine.onBothSides && len(mismatch.regions) <= 2 {
 			local = fine
 		}
 	}
-	cameraMoved := verdict.has(Reframed) && r.innerFile.size == r.outerFile.size && score < 0.97
-	otherViewpoint := verdict.has(Reframed) && verdict.has(Skewed) && local.found && score < 0.8
 	switch {
-	case local.onBothSides || score < leastEdited || cameraMoved || otherViewpoint:
+	case r.isOnlySimilar(verdict, local):
 		verdict.Relation = Similar
 		verdict.Differences = append(verdict.Differences, Content)
 		local.side = Neither
@@ -105,6 +103,7 @@ type localChange struct {
 	kind        Difference
 	side        Side // that it was laid on, if that is clear
 	onBothSides bool // each has something of its own
+	isFilling   bool // of a form or a page
 }
 
 func (r *registration) marks(recoloured, blurred bool, agreeing []int) *marks {
@@ -124,9 +123,12 @@ func (m *marks) localChange(recoloured bool, score float32) localChange {
 	if found && owner == Neither {
 		owner = m.barOwner()
 	}
+	areOtherWords := found && m.areOtherWords()
 	switch {
-	case found && m.areAmongPrint(), score < 0.85 && m.fillOnePage(owner):
-		return localChange{found: true, onBothSides: true}
+	case (areOtherWords || found && owner == Neither) && m.areLabels():
+		return localChange{found: true, kind: Captioned}
+	case areOtherWords, found && m.areAmongPrint(), score < 0.85 && m.fillOnePage(owner):
+		return localChange{found: true, onBothSides: true, isFilling: true}
 	case !found, recoloured && score > 0.97: // no map of tones is perfect, and its errors follow the picture's own outlines
 		return localChange{}
 	case owner == Neither && recoloured && m.share < 0.004: // specks of noise

@@ -254,8 +254,8 @@ func (m *marks) fillOnePage(owner Side) bool {
 	paper := [...]float32{A: paperShare(m.a[luma], m.differs), B: paperShare(m.b[luma], m.differs)}
 	// The outline of a square is four times its side.
 	if isOutlined := owner != Neither && float32(m.outlines[owner]) > 2*plane.Sqrt(m.share*float32(len(m.differs))); isOutlined {
-		// An overlay is plain, covers little but paper, or covers a part of something that goes on around it.
-		if paper[owner] > 0.97 || paper[owner.other()] > 0.85 || 20*m.busyRim > m.rim {
+		// An overlay is plain, covers little but paper, covers a part of something that goes on around it, or is a corner label.
+		if paper[owner] > 0.97 || paper[owner.other()] > 0.85 || 20*m.busyRim > m.rim || m.areInCorner() {
 			return false
 		}
 	} else if max(paper[A], paper[B]) > 0.9 {

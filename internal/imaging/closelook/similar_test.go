@@ -16,11 +16,23 @@ func thing() *image.RGBA {
 	return img
 }
 
+func slogan(words string) *image.RGBA {
+	shirt := specimen.Box(specimen.Plain(400, 400, color.White), image.Rect(60, 50, 340, 360), color.RGBA{30, 30, 50, 255})
+	return specimen.Text(shirt, 110, 180, 36, color.White, words)
+}
+
+func flag(hoist color.Color) *image.RGBA {
+	img := specimen.Box(specimen.Plain(300, 200, color.White), image.Rect(0, 0, 100, 200), hoist)
+	return specimen.Box(img, image.Rect(200, 0, 300, 200), color.RGBA{230, 60, 50, 255})
+}
+
 func TestTwoFillingsOfOneLayoutAreSimilar(t *testing.T) {
 	for name, pair := range map[string][2]*image.RGBA{
 		"frame":         {specimen.Framed(photo(1)), specimen.Framed(photo(2))},
 		"shirt":         {specimen.Shirt(1, photo(1)), specimen.Shirt(1, photo(3))},
 		"page":          {specimen.Posted(photo(2)), specimen.Posted(photo(3))},
+		"slogan":        {slogan("NO WAY"), slogan("MAYBE SO")},
+		"flag":          {flag(color.RGBA{0, 80, 160, 255}), flag(color.RGBA{0, 140, 70, 255})},
 		"white on page": {specimen.Posted(photo(2)), specimen.Posted(thing())},
 	} {
 		if v := judge(t, specimen.JPEG(pair[0], 85), specimen.JPEG(pair[1], 85)); v.Relation != Similar {
@@ -33,6 +45,12 @@ func TestWhatIsLaidOverALayoutOrAPlainGroundIsAnEdit(t *testing.T) {
 	inset := func(img *image.RGBA, place image.Rectangle) *image.RGBA {
 		draw.Draw(img, place, photo(5), image.Pt(100, 100), draw.Src)
 		return img
+	}
+	signed := func(seller string) []byte {
+		return specimen.JPEG(specimen.Text(photo(2), 10, 36, 30, color.Black, seller), 85)
+	}
+	if v := judge(t, signed("Ann's Autos"), signed("Bob sells buses")); v.Relation != Edited {
+		t.Errorf("another seller's name: %+v", v)
 	}
 	for name, pair := range map[string][2]*image.RGBA{
 		"inset in a frame": {specimen.Framed(photo(1)), inset(specimen.Framed(photo(1)), image.Rect(160, 120, 280, 210))},
