@@ -10,7 +10,9 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/specimen"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
+	"github.com/nearset-search/nearset/internal/imaging/edit"
 	"github.com/nearset-search/nearset/internal/imaging/plane"
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 )
 
 func pixelsOf(t *testing.T, data []byte) *image.RGBA {
@@ -155,5 +157,17 @@ func TestFramesInWhichADotMovedAreSimilar(t *testing.T) {
 	}
 	if v := judge(t, frame(), frame(40, 280)); v.Relation != Edited || v.Better != A {
 		t.Errorf("two dots added: %+v", v)
+	}
+}
+
+func TestACropAlongTheJointsOfTilesIsNotAPastedPicture(t *testing.T) {
+	tiles := scene.Draw(187, 480, 320)
+	if v := judge(t, specimen.JPEG(tiles, 90), specimen.JPEG(edit.Apply(tiles, edit.Cropped, 187), 90)); v.Better != A || !v.has(Cropped) {
+		t.Errorf("the crop: %+v", v)
+	}
+	collage := scene.Draw(41, 560, 400)
+	draw.Draw(collage, tiles.Rect.Add(image.Pt(40, 40)), tiles, image.Point{}, draw.Src)
+	if v := judge(t, specimen.JPEG(tiles, 90), specimen.JPEG(collage, 90)); v.Better != A || !v.has(Embedded) {
+		t.Errorf("the collage: %+v", v)
 	}
 }

@@ -104,11 +104,12 @@ func surplusOf(t *tile, toOther plane.Projection) surplus {
 
 // hasSeam reports whether t has an edge along the frame of another picture, as it has if that was pasted in.
 func hasSeam(t *tile, fromOther plane.Projection) bool {
-	const samples, gap = 48, 2.0
+	const samples, gap, slight = 48, 2.0, 10
 	p := t[luma]
-	seams, clear := 0, 0
+	var seams, clear, crossings int
 	for side, from := range plane.Corners {
 		to := plane.Corners[(side+1)%4]
+		var previous *plane.Place // the last place at which the picture went on past the frame
 		for n := range samples {
 			along := (float64(n) + 0.5) / samples
 			onFrame := plane.Place{X: from.X + along*(to.X-from.X), Y: from.Y + along*(to.Y-from.Y)}
@@ -121,13 +122,16 @@ func hasSeam(t *tile, fromOther plane.Projection) bool {
 			if !offset(1).Inside(0) {
 				continue
 			}
-			jump := func(a, b float64) (sum float32) {
-				for c := range opacity {
-					sum += plane.Abs(t[c].Sample(offset(a)) - t[c].Sample(offset(b)))
+			over, within := t.jump(offset(-1), offset(1)), t.jump(offset(-3), offset(-1))
+			if over < slight {
+				if previous != nil && t.jump(*previous, at) > 4*slight {
+					crossings++
 				}
-				return sum
+				previous = &at
+			} else {
+				previous = nil
 			}
-			switch over, within := jump(-1, 1), jump(-3, -1); {
+			switch {
 			case over > 2*within+5:
 				seams++
 				clear++
@@ -136,7 +140,16 @@ func hasSeam(t *tile, fromOther plane.Projection) bool {
 			}
 		}
 	}
-	return seams >= samples/4 && seams*5 >= clear*4
+	// The frame of a crop may run along some edge by chance, but then other edges cross it.
+	return seams >= samples/4 && seams*5 >= clear*4 && crossings*25 < seams
+}
+
+// jump is the difference in colour between two places.
+func (t *tile) jump(from, to plane.Place) (sum float32) {
+	for c := range opacity {
+		sum += plane.Abs(t[c].Sample(from) - t[c].Sample(to))
+	}
+	return sum
 }
 
 // frameChanges names what the outer picture shows more or less of, from the inner's side.
