@@ -132,12 +132,15 @@ func (o *overlay) judgeSameSize() Verdict {
 	if o.isEqualButForDecoders() {
 		return equalCopies(files[A], files[B])
 	}
+	if verdict, applies := o.judgeLikeSteps(); applies {
+		return verdict
+	}
 	if parent := find(func(own, other Side) bool {
-		// A picture that was once saved coarsely leans to such steps for good, but its child has still lost detail.
-		leaning := roundings[other].isWithin() && roundings[other].leastSpread() > 0.4 && detail[other] < 0.7
+		leaning := roundings[other].leansYetRounds(detail[other])
+		rounded := roundings[other].isChild() || o.spectrum.webp[other].isChild()
 		// Other codecs can add detail to a JPEG, and stay as near to it.
 		trimmed := mayBeTrimmed(other) && (files[own].grid.known || !isLossy(own))
-		return roundings[other].isChild() || o.spectrum.webp[other].isChild() || leaning || trimmed
+		return rounded || leaning || trimmed
 	}); parent != Neither {
 		return copyOf(parent, true, Recompressed)
 	}
@@ -149,7 +152,7 @@ func (o *overlay) judgeSameSize() Verdict {
 		holds := detail[ancestor] > 0.7
 		switch {
 		case files[descendant].grid.known:
-			holds = holds && roundings[descendant].isNear()
+			holds = holds && roundings[descendant].isNear() && !(roundings[ancestor].isWithin() && roundings[ancestor].roundsMeans(1.4, 2.7))
 		case files[descendant].Coding == picture.Lossless: // from a hasty decoder, such as a video tool's
 			holds = holds && o.lumaError() < 1 && o.worst(luma) < 5
 		case isLossy(descendant):
@@ -183,11 +186,37 @@ func (o *overlay) judgeSameSize() Verdict {
 			return copyOf(better, o.showsMadeFromOther(worse), Recompressed)
 		}
 		if roundings[worse].isSibling() || detail[worse] < ruinedDetail {
-			return copyOf(better, roundings[worse].isSibling(), Recompressed)
+			return copyOf(better, roundings[worse].isSibling() && !roundings[better].isWithin(), Recompressed)
 		}
 	}
 	// Each has fine detail of its own, as two shots from a tripod have.
 	return copyOf(Neither, false, Recompressed)
+}
+
+// judgeLikeSteps is for a JPEG that was saved again at nearly its own quality. Each file then crowds at the
+// other's values. Only the means, which are many steps from zero, show whose steps rounded them.
+func (o *overlay) judgeLikeSteps() (verdict Verdict, applies bool) {
+	const alike = 1.5
+	finer, fine, coarse := A, o.spectrum.parentRounding, o.spectrum.childRounding
+	ratio := o.child.file.grid.coarseness() / o.parent.file.grid.coarseness()
+	if ratio < 1 {
+		finer, fine, coarse = B, coarse, fine
+		ratio = 1 / ratio
+	}
+	if !(ratio > 1 && ratio < alike) || !coarse.isWithin() {
+		return verdict, false
+	}
+	fineSpread, coarseSpread := fine.means.spread(), coarse.means.spread()
+	missesOften := fine.outside > 2*coarse.outside+fine.active/125
+	missesSeldom := fine.outside <= coarse.outside+fine.active/250
+	switch {
+	case missesOften, coarseSpread > 1 && fineSpread > 1.2 && fine.means.kurtosis() < 2.7 && fine.outside >= coarse.outside:
+		return copyOf(finer, true, Recompressed), true
+	case missesSeldom && coarseSpread < 0.9 && fineSpread > 0.8 && fineSpread < 1.4:
+		return copyOf(finer.other(), true, Recompressed), true
+	default:
+		return copyOf(Neither, false, Recompressed), true
+	}
 }
 
 // isEqualButForDecoders tells a lossless re-save, or one with the same steps, from a very fine compression.

@@ -171,3 +171,23 @@ func TestACropAlongTheJointsOfTilesIsNotAPastedPicture(t *testing.T) {
 		t.Errorf("the collage: %+v", v)
 	}
 }
+
+func TestAJPEGSavedAgainAtNearlyItsQualityNeverHoldsItsSource(t *testing.T) {
+	held := 0
+	for seed := range 4 {
+		quality := 70 + 6*seed
+		original := specimen.JPEG(grainy(photo(seed), 3), quality)
+		for _, step := range []int{-6, -3, -1, 3} {
+			v := judge(t, original, specimen.JPEG(specimen.Decode(original), quality+step))
+			if v.BHoldsA && !v.AHoldsB {
+				t.Errorf("picture %d, from %d by %d: %+v", seed, quality, step, v)
+			}
+			if v.AHoldsB {
+				held++
+			}
+		}
+	}
+	if held < 8 {
+		t.Errorf("only %d of 16 are held", held)
+	}
+}

@@ -10,18 +10,19 @@ import (
 
 // showsMadeFromOther reports whether one of two pictures of one size is a WebP, AVIF or HEIC that shows signs of being made from the other.
 func (o *overlay) showsMadeFromOther(side Side) bool {
-	if f := [...]*file{A: o.parent.file, B: o.child.file}[side]; f.Coding != picture.Lossy || f.grid.known {
+	files := [...]*file{A: o.parent.file, B: o.child.file}
+	if files[side].Coding != picture.Lossy || files[side].grid.known {
 		return false
 	}
 	if webp := &o.spectrum.webp[side]; webp.source != nil {
 		return webp.isChild()
 	}
-	return showsCodecLoss(o.spectrum.samples[side.other()], o.spectrum.samples[side])
+	return showsCodecLoss(o.spectrum.samples[side.other()], o.spectrum.samples[side], files[side.other()].Coding != picture.Lossy)
 }
 
 // showsCodecLoss reports whether blocks of a copy differ from those of its source as a video codec
 // makes them differ. It rounds every frequency about alike, and drops or weakens what is faint.
-func showsCodecLoss(source, copy []block) bool {
+func showsCodecLoss(source, copy []block, isSourceLossless bool) bool {
 	const fewest = 100
 	const lastCoarse, lastMiddle, lastFine = 2, 7, 14 // orders of terms
 	if len(copy) < fewest {
@@ -61,14 +62,30 @@ func showsCodecLoss(source, copy []block) bool {
 		}
 	}
 
-	isWeaker := coarse.sourceShare() > 0.6 && faint.sourceShare() > 0.36 && middle.correlation() > 0
+	lostFaint := faint.sourceShare() > 0.36 && middle.correlation() > 0 || faint.sourceShare() > 0.78 && middle.correlation() > -0.07
+	isWeaker := lostFaint && coarse.sourceShare() > 0.8
 	// Grain is only added, and lies on plain areas as on busy ones.
 	unevenness := inBusy.meanSquare() / inPlain.meanSquare()
 	mayBeGrain := unevenness < 1.3 || unevenness < 20 && faintMiddle.sourceShare() > 0.86
-	mayBeSharpened := middle.correlation() > 0.3
+	mayBeSharpened := middle.correlation() > 0.3 && !(isSourceLossless && isCleaner(source, copy))
 	// A JPEG's steps spare the coarse terms.
-	mayBeJPEG := strongCoarse.meanSquare() < 0.3*strongFine.meanSquare()
+	mayBeJPEG := strongCoarse.meanSquare() < 0.33*strongFine.meanSquare()
 	return isWeaker && !mayBeGrain && !mayBeSharpened && !mayBeJPEG
+}
+
+// isCleaner reports whether the source is quite flat in many blocks where the copy ripples, as a page is beside its print.
+func isCleaner(source, copy []block) bool {
+	const flat, rippled = 0.1, 4
+	cleaner, dirtier := 0, 0
+	for i := range copy {
+		s, c := source[i].energy(), copy[i].energy()
+		if s < flat && c > rippled {
+			cleaner++
+		} else if c < flat && s > rippled {
+			dirtier++
+		}
+	}
+	return cleaner >= 5+10*dirtier
 }
 
 // A tally sums, over some terms, the squares of the copy and of its difference from the source, and their products.

@@ -38,7 +38,8 @@ func (o *overlay) judgeResized() Verdict {
 	case reduced && enlarged.lumaError() > 0.85*o.lumaError():
 		return copyOf(A, true, Resized)
 	case enlarged.childIsReproduced() && enlarged.check() == nil:
-		return copyOf(B, true, Resized)
+		// In a very smooth picture, each is reproduced from the other.
+		return copyOf(B, o.parent.file.grid.known || lossOnReturn < 0.75, Resized)
 	case small.isAncestor(), enlarged.kernel.IsBlocky() && !o.isDrawing(), lossOnReturn < 0.9:
 		return copyOf(B, false, Resized)
 	case lossOnReturn < 1.15 && o.lumaError() > 2 && o.child.file.grid.known && !o.parent.file.grid.known:

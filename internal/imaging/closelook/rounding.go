@@ -140,6 +140,15 @@ func (r rounding) isChild() bool {
 	return r.isWithin() && r.leastSpread() > 0.62
 }
 
+// leansYetRounds is isChild for a picture that was once saved coarsely, and leans to such
+// steps for good. Its child has still lost detail, or has had its means rounded.
+func (r rounding) leansYetRounds(detail float32) bool {
+	if detail < 0.7 {
+		return r.isWithin() && (r.leastSpread() > 0.4 || r.roundsMeans(1.25, 2.1))
+	}
+	return r.isWithin() && r.leastSpread() > 0.45 && r.roundsMeans(1.25, 2.7)
+}
+
 // isSureAncestor rules out that the other picture only leans to these steps because it began
 // as some JPEG. If this one was made from it, its coarse terms are spread as rounding spreads them.
 func (r rounding) isSureAncestor() bool {

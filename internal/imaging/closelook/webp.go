@@ -80,7 +80,7 @@ func (r *webpRounding) addMeans(errors smallBlock, square *picture.RoundedSquare
 
 // isChild reports whether the WebP was rounded from the other picture: the errors are then even over one step.
 func (r *webpRounding) isChild() bool {
-	const fewest, flat = 300, 2.4
+	const fewest, flat = 120, 2.4
 	isEven := r.coded.count >= fewest && r.coded.kurtosis() < flat && r.coded.spread() > 0.8 && r.coded.spread() < 1.5
 	return isEven && percentile(r.meanErrors, 0.95) < 0.55
 }
