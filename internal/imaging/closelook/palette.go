@@ -60,7 +60,7 @@ func (o *overlay) limitPalettes() {
 	}
 	for _, p := range []*palette{o.parentPalette, o.childPalette} {
 		if p != nil {
-			p.widest = min(least+headroom*percentile(errors, 0.5), p.widest)
+			p.widest = min(least+headroom*percentile(errors, 0.4), p.widest)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (o *overlay) childIsReproduced() bool {
 	if o.child.file.grid.known {
 		return o.spectrum.childRounding.isChild()
 	}
-	return o.lumaError() < byteError
+	return o.child.file.Coding != picture.Lossy && o.lumaError() < byteError
 }
 
 // childIsExplained reports whether a reduced copy has no detail that its parent lacks.

@@ -3,8 +3,8 @@ package closelook
 import (
 	"image"
 	"math"
-	"slices"
 
+	"github.com/nearset-search/nearset/internal/base/sliceutil"
 	"github.com/nearset-search/nearset/internal/imaging/picture"
 )
 
@@ -248,11 +248,4 @@ func (o *overlay) contrast() (widest float32) {
 	return widest
 }
 
-// percentile reorders values. It is 0 of none.
-func percentile(values []float32, share float64) float32 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[int(share*float64(len(values)-1))]
-}
+var percentile = sliceutil.Percentile[float32]
