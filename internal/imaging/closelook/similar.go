@@ -51,30 +51,34 @@ func isFeatureless(p plane.Plane) bool {
 	return least < side*side+(xx+yy)/500
 }
 
-// areLabels reports whether the marks are lines of text or labels along the top and the bottom
-// of a photo, as when one seller's name has replaced another's.
+// areLabels reports whether the marks are a line of text along the top or the bottom of a photo, or one along
+// each, as when one seller's name has replaced another's. Several lines are a conversation on its wallpaper.
 func (m *marks) areLabels() bool {
 	const (
 		band        = 0.3  // of the height
+		tallest     = 0.17 // likewise
 		shortest    = 0.15 // of the width
 		smallestBox = 0.002
 	)
-	var lengths [2]float64 // at the top and at the bottom
+	type line struct{ length, top, bottom float64 }
+	upper, lower := line{top: 1}, line{top: 1}
 	for _, box := range m.regions() {
-		wide := box.Width*float64(m.size.X) > 1.5*box.Height*float64(m.size.Y)
-		switch {
-		case box.Width*box.Height < smallestBox:
-		case !wide:
-			return false
-		case box.Y+box.Height < band:
-			lengths[0] += box.Width
-		case box.Y > 1-band:
-			lengths[1] += box.Width
-		default:
+		if box.Width*box.Height < smallestBox {
+			continue
+		}
+		l := &upper
+		if box.Y > 1-band {
+			l = &lower
+		}
+		l.length += box.Width
+		l.top = min(l.top, box.Y)
+		l.bottom = max(l.bottom, box.Y+box.Height)
+		isWide := box.Width*float64(m.size.X) > 1.5*box.Height*float64(m.size.Y)
+		if !isWide || l.bottom-l.top > tallest {
 			return false
 		}
 	}
-	return max(lengths[0], lengths[1]) >= shortest && paperShare(m.a[luma], m.covered) < 0.5
+	return upper.bottom < band && max(upper.length, lower.length) >= shortest && paperShare(m.a[luma], m.covered) < 0.5
 }
 
 func (m *marks) areInCorner() bool {

@@ -1,12 +1,14 @@
 package closelook
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/specimen"
+	"github.com/nearset-search/nearset/internal/imaging/scene"
 )
 
 // thing is an object on white, which has no edge on a white page.
@@ -21,6 +23,16 @@ func slogan(words string) *image.RGBA {
 	return specimen.Text(shirt, 110, 180, 36, color.White, words)
 }
 
+func chat(seed int) *image.RGBA {
+	screen := scene.Draw(2, 270, 540)
+	for line := range 3 {
+		left := 10 + 110*((seed+line)%2)
+		specimen.Box(screen, image.Rect(left, 30+40*line, left+140, 62+40*line), color.White)
+		specimen.Text(screen, left+8, 52+40*line, 16, color.Black, fmt.Sprint("message ", seed*731+line))
+	}
+	return screen
+}
+
 func flag(hoist color.Color) *image.RGBA {
 	img := specimen.Box(specimen.Plain(300, 200, color.White), image.Rect(0, 0, 100, 200), hoist)
 	return specimen.Box(img, image.Rect(200, 0, 300, 200), color.RGBA{230, 60, 50, 255})
@@ -32,6 +44,7 @@ func TestTwoFillingsOfOneLayoutAreSimilar(t *testing.T) {
 		"shirt":         {specimen.Shirt(1, photo(1)), specimen.Shirt(1, photo(3))},
 		"page":          {specimen.Posted(photo(2)), specimen.Posted(photo(3))},
 		"slogan":        {slogan("NO WAY"), slogan("MAYBE SO")},
+		"conversation":  {chat(1), chat(2)},
 		"flag":          {flag(color.RGBA{0, 80, 160, 255}), flag(color.RGBA{0, 140, 70, 255})},
 		"white on page": {specimen.Posted(photo(2)), specimen.Posted(thing())},
 	} {
