@@ -4,10 +4,15 @@ import "encoding/binary"
 
 //go:generate go run -C ../../dev/asm ./fingerprint -pkg fingerprint -out ../../imaging/fingerprint/avo_amd64.s -stubs ../../imaging/fingerprint/avo_amd64.go
 
-// postingBytes is the size of an entry in a list. Its last four are the code.
-const postingBytes = 8
+const (
+	// postingBytes is the size of an entry in a list. Its last four are the code.
+	postingBytes = 8
 
-// Near returns a bit for each of up to 64 postings, which is set if its code is within a radius of the lookup's.
+	// NearAtOnce is the most postings that Near takes.
+	NearAtOnce = 64
+)
+
+// Near returns a bit for each posting, which is set if its code is within a radius of the lookup's.
 func (l Lookup) Near(postings []byte, radius int) uint64 { return l.near(postings, radius) }
 
 func (l Lookup) nearPlain(postings []byte, radius int) (near uint64) {
