@@ -119,6 +119,9 @@ func compareFirstFrames(a, b *file, placement *plane.Projection) (finding, error
 	found, err := compareAsEdits(a, b, *placement, mismatch)
 	differsAllOver := mismatch != nil && !mismatch.isLocal()
 	if differsAllOver && found.Relation == Edited && !found.has(Grey) && !found.has(Colour) {
+		if mismatch.resaturated && !found.has(Hue) && !found.has(Saturation) {
+			found.Differences = append(found.Differences, Saturation)
+		}
 		// The bands of a poor palette pass for outlines and detail.
 		if a.isFullColourOf(b) {
 			found.Better = A

@@ -22,6 +22,9 @@ func (o *overlay) meanError() (levels float32) {
 	return levels
 }
 
+// overallError is how far they can move the colours of the whole picture.
+func (o *overlay) overallError() (levels float32) { return 0.8 + 0.7*o.meanError() }
+
 // isRecoloured looks for a change of brightness, contrast, hue or saturation that is too slight for any one cell to show.
 func (o *overlay) isRecoloured() bool {
 	var mean, shift [opacity]float64
@@ -44,12 +47,50 @@ func (o *overlay) isRecoloured() bool {
 		chromaProduct += complex128(complex(c.shift[blue], c.shift[red])) * cmplx.Conj(chroma)
 	}
 	count := float64(len(o.cells))
-	allowed := 0.8 + 0.7*float64(o.meanError())
+	allowed := float64(o.overallError())
 	explained := func(product, energy float64) float64 { return math.Abs(product) / math.Sqrt(energy*count+1e-9) }
 	return max(math.Abs(shift[luma]), math.Abs(shift[blue]), math.Abs(shift[red])) > allowed+0.4 ||
 		explained(lumaProduct, lumaEnergy) > allowed ||
 		explained(imag(chromaProduct), chromaEnergy) > 0.6*allowed ||
 		explained(real(chromaProduct), chromaEnergy) > allowed+0.04*math.Sqrt(chromaEnergy/count)
+}
+
+// isResaturated allows for compression, which fades vivid edges by up to a twentieth and even
+// colour by less. A palette can fade far more.
+func (o *overlay) isResaturated() bool {
+	if o.hasPalette() {
+		return false
+	}
+	var all, even saturation
+	for i := range o.cells {
+		c := &o.cells[i]
+		all.add(c)
+		if c.isQuiet(blue) && c.isQuiet(red) {
+			even.add(c)
+		}
+	}
+	noise := o.overallError()
+	return all.hasChanged(0.07, 0.5*noise) || even.hasChanged(0.04, 0.4*noise)
+}
+
+// A saturation regresses the shifts in some cells' chroma on that chroma.
+type saturation struct{ cells, energy, product float32 }
+
+func (s *saturation) add(c *cell) {
+	s.cells++
+	s.energy += c.mean[blue]*c.mean[blue] + c.mean[red]*c.mean[red]
+	s.product += c.mean[blue]*c.shift[blue] + c.mean[red]*c.shift[red]
+}
+
+// hasChanged reports whether the chroma has changed by more than a share of itself, and by more than some levels.
+func (s *saturation) hasChanged(share, levels float32) bool {
+	const fewest = 100
+	change := plane.Abs(s.product)
+	return s.cells >= fewest && change > share*s.energy && change > levels*plane.Sqrt(s.energy*s.cells)
+}
+
+func (o *overlay) hasPalette() bool {
+	return o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette
 }
 
 // faintMark finds a difference that is lost in the noise of any one cell.
@@ -68,7 +109,7 @@ func (o *overlay) faintMark() (cell int, found bool) {
 // shiftedPatch finds a square of 2×2 cells whose mean has changed: a faint mark, or an
 // object in another shade. Compression and resampling hardly move so wide a mean.
 func (o *overlay) shiftedPatch() (cell int, found bool) {
-	if o.parent.file.Coding == picture.Palette || o.child.file.Coding == picture.Palette {
+	if o.hasPalette() {
 		return 0, false // its peaks have been judged against its colours
 	}
 	const floor, headroom = 1.2, 2.6

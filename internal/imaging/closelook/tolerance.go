@@ -11,6 +11,7 @@ import (
 // A mismatch is a difference that resampling and compression do not explain.
 type mismatch struct {
 	recoloured   bool // all over
+	resaturated  bool // too slightly for any cell to show
 	widespread   bool
 	transparency bool
 	richer       Side // has far more detail
@@ -39,6 +40,9 @@ func (o *overlay) check() *mismatch {
 		}
 	}
 	if len(failed) == 0 && !m.recoloured {
+		if o.isResaturated() {
+			return &mismatch{recoloured: true, resaturated: true}
+		}
 		cell, found := o.faintMark()
 		if !found {
 			return nil
