@@ -19,9 +19,15 @@ type criterion struct {
 	compare func(a, b *file, look copies.Look) int
 }
 
+// The reasons that rest on a decision.
+const (
+	keptAsChosen = "it was chosen"
+	keptInReview = "it was kept in a review"
+)
+
 // byWishes is what the user asked for, and where the files are. It needs no close look.
 var byWishes = []criterion{
-	{"it was chosen", whichever(func(f *file) bool { return f.mark == decision.Keeper })},
+	{keptAsChosen, whichever(func(f *file) bool { return f.mark == decision.Keeper })},
 	{"it is protected", whichever(func(f *file) bool { return f.protected })},
 	{"it is not in a bin", whichever(func(f *file) bool { return !f.inBin })},
 	{"it is in the reference collection", whichever(func(f *file) bool { return f.reference })},
@@ -40,7 +46,7 @@ var byPicture = []criterion{
 
 // byHistory ends in a criterion that tells any two files apart.
 var byHistory = []criterion{
-	{"it was kept in a review", whichever(func(f *file) bool { return f.mark == decision.KeepAll })},
+	{keptInReview, whichever(func(f *file) bool { return f.mark == decision.KeepAll })},
 	{"its name is not that of a copy", whichever(func(f *file) bool { return !f.namedAsCopy })},
 	{"it is the older file", func(a, b *file, _ copies.Look) int { return a.identity.Modified.Compare(b.identity.Modified) }},
 	{"its key comes first", func(a, b *file, _ copies.Look) int {

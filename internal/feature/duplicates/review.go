@@ -3,6 +3,7 @@ package duplicates
 import (
 	"context"
 	"encoding/hex"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/store/decision"
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -16,9 +17,16 @@ type GroupReview struct {
 	Kept   []int `json:"kept,omitempty" doc:"The members that are to be kept as well."`
 	Apart  []int `json:"apart,omitempty" doc:"The members that are not the same picture as the first."`
 	Agreed bool  `json:"agreed,omitempty" doc:"All the members were looked at, and left as they were proposed."`
+
+	Removable []int `json:"removable,omitempty" doc:"The members that the next search will call removable, since a file with their bytes stays."`
+	AtRisk    []int `json:"at_risk,omitempty" doc:"The members that the next search may or may not call removable."`
 }
 
-// Reviews returns those of a result's groups about which something has been decided, before or since.
+func (r GroupReview) isEmpty() bool {
+	return !r.Agreed && r.Keeper == nil && len(r.Kept)+len(r.Apart)+len(r.Removable)+len(r.AtRisk) == 0
+}
+
+// Reviews returns those of a result's groups that a decision bears on, whether it was made before or since.
 func Reviews(ctx context.Context, indexes *index.Library, collection string, result tasks.DuplicatesResult) ([]GroupReview, error) {
 	decided, err := decision.Load(ctx, indexes, collection, result.Against)
 	if err != nil {
@@ -28,35 +36,37 @@ func Reviews(ctx context.Context, indexes *index.Library, collection string, res
 	if err != nil {
 		return nil, err
 	}
-	reviews := []GroupReview{}
+	reviews := make([]GroupReview, len(result.Groups))
 	for place, group := range result.Groups {
-		review := reviewOf(group.Members, decided, agreed)
-		review.Group = place
-		if review.Agreed || review.Keeper != nil || len(review.Kept) > 0 || len(review.Apart) > 0 {
-			reviews = append(reviews, review)
-		}
+		reviews[place] = reviewOf(group.Members, decided, agreed)
+		reviews[place].Group = place
 	}
-	return reviews, nil
+	if decided.Checksum != result.Decisions {
+		forecast{decided, collection, result.Against != ""}.addTo(reviews, result.Groups)
+	}
+	return slices.DeleteFunc(reviews, GroupReview.isEmpty), nil
 }
 
 func reviewOf(members []tasks.Duplicate, decided *decision.Set, agreed decision.Agreements) GroupReview {
 	review := GroupReview{Agreed: true}
 	keeper := digestOf(members[0])
 	for place, m := range members {
-		digest, file := digestOf(m), decision.IDOf(m.Collection, m.Key)
+		digest, file := digestOf(m), fileOf(m)
 		review.Agreed = review.Agreed && agreed.Has(digest, file)
 		if decided.Different(keeper, digest) {
 			review.Apart = append(review.Apart, place)
 		}
-		switch decided.MarkOf(digest, file) {
-		case decision.Keeper:
+		switch mark := decided.MarkOf(digest, file); {
+		case mark == decision.Keeper && review.Keeper == nil:
 			review.Keeper = &place
-		case decision.KeepAll:
+		case mark != "": // perhaps as the keeper of another group
 			review.Kept = append(review.Kept, place)
 		}
 	}
 	return review
 }
+
+func fileOf(m tasks.Duplicate) decision.FileID { return decision.IDOf(m.Collection, m.Key) }
 
 // digestOf is zero for a member of a result of 0.1.0, which nothing was decided about.
 func digestOf(m tasks.Duplicate) (digest index.Digest) {

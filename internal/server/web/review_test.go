@@ -139,7 +139,77 @@ func TestReviewingDuplicates(t *testing.T) {
 
 	b.step("the command", func(*testing.T) {
 		b.click("Clear the copies…")
+		b.sees("33 files will move.")
 		b.typeIn("[name=place]", kb.End+"/it's $here")
 		b.sees(`nearset tidy photos --to='s3://photos/set-aside/it'\''s $here' --apply`)
+	})
+}
+
+func TestTheReviewSaysWhatTidyWillMove(t *testing.T) {
+	s, folder := harness.Start(t), t.TempDir()
+	photo := scene.Draw(1, 384, 256)
+	crop := specimen.JPEG(photo.SubImage(image.Rect(40, 30, 360, 240)), 95)
+	small := specimen.JPEG(specimen.Scaled(photo, 0.5), 85)
+	for _, key := range []string{"crop.jpg", "crop (1).jpg"} {
+		harness.Write(t, folder, key, crop)
+	}
+	for _, key := range []string{"small.jpg", "small (1).jpg"} {
+		harness.Write(t, folder, key, small)
+	}
+	harness.Write(t, folder, "a.jpg", specimen.JPEG(photo, 95))
+	s.Index(t, "photos", tasks.IndexRequest{Source: folder, Methods: []string{"cch"}})
+	search := func() tasks.DuplicatesResult {
+		return harness.Do[tasks.DuplicatesResult](t, s, "photos", tasks.DuplicatesRequest{})
+	}
+	keys := []string{"a.jpg", "crop.jpg", "crop (1).jpg", "small.jpg", "small (1).jpg"}
+	search()
+	b := browse(t, s, "", folder)
+	const page = "/collections/photos/duplicates?sort=path"
+	b.open(page)
+	job := read[string](b, `new URL($("#review").href).searchParams.get("job")`)
+
+	// Group 1 has a.jpg, the two small files and crop.jpg, which is the keeper of group 2.
+	for _, c := range []struct {
+		name, keys string
+		moved      []string
+	}{
+		{"one of two twins is set apart", "n", []string{"crop (1).jpg", "small (1).jpg"}},
+		{"the shared file loses to its twin", "bk", []string{"crop.jpg"}},
+		{"and that is undone", "bku", []string{"crop (1).jpg"}},
+		{"an undo in the other group", kb.ArrowRight + "b" + kb.ArrowLeft + "au", []string{"small (1).jpg", "small.jpg"}},
+		{"a reset of the other group", kb.ArrowRight + "b" + kb.ArrowLeft + "a" + kb.ArrowLeft + "r", []string{"small (1).jpg", "small.jpg"}},
+	} {
+		b.step(c.name, func(t *testing.T) {
+			harness.Check(t, s.Client.Decide(t.Context(), "photos", tasks.Decision{As: tasks.DecideUndecided, Keys: keys}))
+			b.open(page + "&group=1&job=" + job)
+			for _, key := range c.keys {
+				b.press(string(key))
+			}
+			b.await(`!$("[data-saving]")`)
+
+			var moved []string
+			for _, group := range search().Groups {
+				for _, member := range group.Members {
+					if member.Removable {
+						moved = append(moved, member.Key)
+					}
+				}
+			}
+			slices.Sort(moved)
+			if !slices.Equal(moved, c.moved) {
+				t.Errorf("%q would move, want %q", moved, c.moved)
+			}
+			for _, row := range read[[][]string](b, `$$(".members li").map((row) => [".path", ".badge"].map((part) => row.querySelector(part).textContent))`) {
+				if key, fate := row[0], row[1]; slices.Contains(moved, key) != (fate == "Removable") {
+					t.Errorf("%s is shown as %q, and %q would move", key, fate, moved)
+				}
+			}
+		})
+	}
+
+	b.step("a crop is said to show less", func(*testing.T) {
+		b.open(page + "&group=1&job=" + job)
+		b.clickOn(`$$(".strip button").find((button) => button.textContent.startsWith("crop"))`)
+		b.sees("Where they overlap, no spot differs")
 	})
 }

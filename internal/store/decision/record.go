@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/nearset-search/nearset/internal/store/index"
@@ -51,6 +52,9 @@ func Record(ctx context.Context, indexes *index.Library, collection string, kind
 			return err
 		}
 		c.clearMarks(earlier, images, Keeper, KeepAll)
+		if err := c.spareOtherFiles(ctx, indexes, images); err != nil {
+			return err
+		}
 		c.clearDifferences(earlier, images)
 	}
 	return memoOf(indexes.Of(collection)).Put(ctx, c)
@@ -130,6 +134,39 @@ func (c changes) clearMarks(earlier *Set, images []Image, kinds ...Kind) {
 			}
 		}
 	}
+}
+
+// spareOtherFiles leaves the marks of files that were not named, and are still there.
+func (c changes) spareOtherFiles(ctx context.Context, indexes *index.Library, named []Image) error {
+	others := maps.Clone(c)
+	collections := map[string]bool{}
+	for _, image := range named {
+		delete(others, image.pair())
+		collections[image.Collection] = true
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	digests := digestsOf(named)
+	for collection := range collections {
+		snapshot, err := indexes.Of(collection).Snapshot(ctx)
+		if err != nil {
+			return err
+		}
+		for entry, err := range snapshot.Entries(ctx, 0, snapshot.Len()) {
+			if err != nil {
+				return err
+			}
+			if !digests[entry.Digest] {
+				continue
+			}
+			pair := Image{collection, entry.Key, entry.Digest}.pair()
+			if _, isOther := others[pair]; isOther {
+				delete(c, pair)
+			}
+		}
+	}
+	return nil
 }
 
 // clearDifferences covers those among the images or, for a single image, all of its own.

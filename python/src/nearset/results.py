@@ -353,10 +353,14 @@ class GroupReview(Struct, kw_only=True):
     """All the members were looked at, and left as they were proposed."""
     apart: list[int] = []
     """The members that are not the same picture as the first."""
+    at_risk: list[int] = []
+    """The members that the next search may or may not call removable."""
     keeper: int = 0
     """The member that was chosen to be the keeper."""
     kept: list[int] = []
     """The members that are to be kept as well."""
+    removable: list[int] = []
+    """The members that the next search will call removable, since a file with their bytes stays."""
 
 
 class HeatScale(Struct, kw_only=True):

@@ -291,8 +291,10 @@ declare namespace API {
     group: number;
     agreed?: boolean;
     apart?: Array<number>;
+    at_risk?: Array<number>;
     keeper?: number;
     kept?: Array<number>;
+    removable?: Array<number>;
   }
   interface HeatScale {
     low: number;

@@ -2,7 +2,7 @@ import { h } from "preact";
 import { useState } from "preact/hooks";
 import { getAttributes, getDifferences } from "../../core/api.js";
 import { el } from "../../core/dom.js";
-import { count, date } from "../../core/format.js";
+import { count, date, label } from "../../core/format.js";
 import { cornersOf, identity, project, whole } from "../../core/geometry.js";
 import { useLoad } from "../../core/load.js";
 import { facts } from "../../parts/figures.js";
@@ -11,10 +11,11 @@ import { outlines } from "../../parts/picture.js";
 import { fitted, ZoomPane, zoomed } from "../../parts/zoom.js";
 import { commandButton, useKeys } from "./commands.js";
 import { fate, numberOf, pathOf, relationOf, sizeOf } from "./member.js";
+import { fateOf } from "./verdict.js";
 
 /**
  * @typedef {import("../../parts/zoom.js").View} View
- * @typedef {import("./member.js").Judged} Judged
+ * @typedef {import("./verdict.js").Judged} Judged
  */
 
 /** @type {API.Differences} */
@@ -95,9 +96,12 @@ function finding({ value, error, loading }) {
   if (error) return `The two cannot be compared: ${error.message}`;
   if (loading || !value) return "Looking for differences…";
   if (!value.aligned) return "One cannot be laid over the other.";
-  return value.regions.length > 0
-    ? `They differ in ${count(value.regions.length, "place")}.`
-    : "No spot differs, apart from size, compression and overall colour.";
+  const found =
+    value.regions.length > 0
+      ? `they differ in ${count(value.regions.length, "place")}.`
+      : "no spot differs, apart from size, compression and overall colour.";
+  const isPartial = [value.to_other, value.from_other].some((projection) => overlapUnder(projection).length > 0);
+  return isPartial ? `One shows more than the other. Where they overlap, ${found}` : label(found);
 }
 
 /**
@@ -127,6 +131,7 @@ function Caption({ judged, place, beside }) {
   const { value, loading } = useLoad((signal) => getAttributes(member, signal), [member]);
   /** @type {Partial<Record<string, string>>} */
   const { taken, camera, format } = (!loading && value?.attributes) || {};
+  const reason = ["removable", "at risk"].includes(fateOf(judged.group, judged.verdict, place)) ? "" : member.reason;
   const because = place === 0 ? "Put ahead of 2 because" : "Stays because";
   return el(
     "figcaption",
@@ -135,7 +140,7 @@ function Caption({ judged, place, beside }) {
       numberOf(place),
       fate(judged, place),
       el("span", relationOf(member)),
-      member.reason && el("span.muted", `${because} ${member.reason}.`),
+      reason && el("span.muted", `${because} ${reason}.`),
     ),
     pathOf(judged.group, place, beside),
     facts({

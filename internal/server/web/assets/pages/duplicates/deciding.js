@@ -2,10 +2,11 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { decide, getDuplicatesStatus } from "../../core/api.js";
 import { Problem } from "../../core/http.js";
 import { useLoad } from "../../core/load.js";
-import { combined, decisionsToAdd, decisionsToRestore } from "./verdict.js";
+import { combined, decisionsToAdd, decisionsToRestore, ownPart } from "./verdict.js";
 
 /**
  * @typedef {import("./verdict.js").Verdict} Verdict
+ * @typedef {import("./verdict.js").Judged} Judged
  * @typedef {ReturnType<typeof useDeciding>} Deciding
  */
 
@@ -20,7 +21,9 @@ export function useDeciding(job, groups, version) {
   const [unsent, setUnsent] = useState(0);
   const [failure, setFailure] = useState("");
   const [verdicts, setVerdicts] = useState(/** @type {Map<number, Verdict> | null} */ (null));
-  const [undoable, setUndoable] = useState(/** @type {{ group: number, before: Verdict }[]} */ ([]));
+  const [undoable, setUndoable] = useState(
+    /** @type {{ group: number, before: Verdict, neighbours: Judged[] }[]} */ ([]),
+  );
   const sending = useRef(Promise.resolve());
 
   const isSending = unsent > 0;
@@ -54,8 +57,13 @@ export function useDeciding(job, groups, version) {
     });
   }
 
+  /** @type {(place: number) => Judged[]} */
+  const neighboursOf = (place) =>
+    overlapping(groups, place).map((other) => ({ group: groups[other], verdict: verdictOn(other) }));
+
   /** @param {number} group */
-  const remember = (group) => setUndoable([...undoable, { group, before: verdictOn(group) }]);
+  const remember = (group) =>
+    setUndoable([...undoable, { group, before: verdictOn(group), neighbours: neighboursOf(group) }]);
 
   return {
     /** Has a value once the verdicts are known. */
@@ -78,17 +86,34 @@ export function useDeciding(job, groups, version) {
     /** @param {number} group */
     reset(group) {
       remember(group);
-      record(group, {}, decisionsToRestore(groups[group], {}));
+      const spared = neighboursOf(group).map((other) => ({ ...other, verdict: ownPart(other.verdict) }));
+      record(group, {}, decisionsToRestore(groups[group], spared));
     },
 
     /** Takes back the last step, and returns its group. */
     undo() {
       const last = undoable.at(-1);
+      if (!last) return undefined;
+      const { group, before, neighbours } = last;
       setUndoable(undoable.slice(0, -1));
-      if (last) record(last.group, last.before, decisionsToRestore(groups[last.group], last.before));
-      return last?.group;
+      const restored = [{ group: groups[group], verdict: before }, ...neighbours];
+      record(group, before, decisionsToRestore(groups[group], restored));
+      return group;
     },
   };
+}
+
+/**
+ * Returns the places of the groups that share a file with one. That file is the keeper of one of the two.
+ * @type {(groups: API.DuplicateGroup[], place: number) => number[]}
+ */
+function overlapping(groups, place) {
+  const own = groups[place].members;
+  const ownDigests = new Set(own.map(({ digest }) => digest));
+  /** @param {API.Duplicate[]} members */
+  const overlaps = (members) =>
+    ownDigests.has(members[0].digest) || members.some(({ digest }) => digest === own[0].digest);
+  return [...groups.keys()].filter((other) => other !== place && overlaps(groups[other].members));
 }
 
 /** @param {boolean} wouldLose */

@@ -13,7 +13,7 @@ import { useDeciding } from "./deciding.js";
 import { fate, pathOf, relationOf, sizeOf } from "./member.js";
 import { Review } from "./review.js";
 import { Tidy } from "./tidy.js";
-import { settlement } from "./verdict.js";
+import { membersWith, settlement } from "./verdict.js";
 
 const relations = ["identical", "copy", "edited", "similar"];
 const membersOnACard = 4;
@@ -70,7 +70,12 @@ export function Groups({ job, result, collection, others, action }) {
             more,
           ],
       opened in groups && h(Review, { groups, place: opened, order, isOpen, onlyOpen, progress, deciding }),
-      parameter("tidy") && h(Tidy, { job, collection, unreviewed: byRelation.get("")?.filter(isOpen).length ?? 0 }),
+      parameter("tidy") &&
+        h(Tidy, {
+          job,
+          collection,
+          judged: groups.map((group, place) => ({ group, verdict: deciding.verdictOn(place) })),
+        }),
     ];
   });
 }
@@ -142,10 +147,12 @@ function nothingFound({ reviewed, images, against }) {
   );
 }
 
-/** @type {(judged: import("./member.js").Judged, place: number, href: string) => Child} */
+/** @type {(judged: import("./verdict.js").Judged, place: number, href: string) => Child} */
 function card(judged, place, href) {
   const { group, verdict } = judged;
   const settled = settlement(group, verdict);
+  const removable = membersWith(group, verdict, "removable").reduce((sum, { size }) => sum + size, 0);
+  const freed = Math.min(removable, group.freed_bytes); // which knows that a hard link frees nothing
   return el(
     "li",
     { key: place },
@@ -155,7 +162,7 @@ function card(judged, place, href) {
       el(
         "header.bar",
         el("b", count(group.members.length, "file")),
-        group.freed_bytes > 0 && el("span.muted", `frees ${bytes(group.freed_bytes)}`),
+        freed > 0 && el("span.muted", `frees ${bytes(freed)}`),
         settled && el("span.badge.good.end", settled),
       ),
       el(

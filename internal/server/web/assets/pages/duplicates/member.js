@@ -3,21 +3,26 @@
 import { el } from "../../core/dom.js";
 import { bytes, label } from "../../core/format.js";
 import { wholePath } from "../../parts/path.js";
+import { fateOf } from "./verdict.js";
 
-/** @typedef {{ group: API.DuplicateGroup, verdict: import("./verdict.js").Verdict }} Judged */
+/** @typedef {import("./verdict.js").Judged} Judged */
+
+const badges = {
+  keep: ["good", "Keep"],
+  kept: ["good", "Keep too"],
+  apart: ["good", "Not the same"],
+  stays: ["", "Stays"],
+  "at risk": ["caution", "Goes only if nothing is lost"],
+  removable: ["bad", "Removable"],
+};
 
 /**
- * Says what becomes of a member: by the verdict if that speaks of it, and otherwise by the search.
+ * Says what becomes of a member. A result of 0.1.0, which has no relations, cannot tell.
  * @type {(judged: Judged, place: number) => Child}
  */
-export function fate({ group, verdict: { keeper, kept = [], apart = [] } }, place) {
-  const { removable } = group.members[place];
-  if (place === (keeper ?? 0)) return el("span.badge.good", "Keep");
-  if (apart.includes(place)) return el("span.badge.good", "Not the same");
-  if (kept.includes(place)) return el("span.badge.good", "Keep too");
-  // Only the next search can tell what another keeper holds.
-  if (keeper) return el("span.badge.caution", "Goes if the keeper holds it");
-  return removable ? el("span.badge.bad", "Removable") : el("span.badge", "Stays");
+export function fate({ group, verdict }, place) {
+  const [tone, text] = badges[fateOf(group, verdict, place)];
+  return group.members[place].relation && el("span.badge", { class: tone }, text);
 }
 
 /**

@@ -58,10 +58,17 @@ export function Review({ groups, place, order, isOpen, onlyOpen, progress, decid
   // Kept alone, the member would become the next search's keeper, and the present one could go.
   const keptToo = judged.verdict.keeper === undefined ? [0, member] : [member];
   const isPair = last === 1;
+  const isKeeper = member === judged.verdict.keeper;
   const verdicts = [
     { key: "a", text: "Agree", run: () => decide({ agreed: true }), isPrimary: true },
-    { key: "k", text: `Keep ${member + 1} instead`, run: () => decide({ keeper: member }) },
-    { key: "t", text: `Keep ${member + 1} too`, run: () => decide({ kept: keptToo }), isHidden: isPair },
+    { key: "k", text: `Keep ${member + 1} instead`, run: () => decide({ keeper: member }), isOff: isKeeper },
+    {
+      key: "t",
+      text: `Keep ${member + 1} too`,
+      run: () => decide({ kept: keptToo }),
+      isOff: isKeeper,
+      isHidden: isPair,
+    },
     { key: "b", text: isPair ? "Keep both" : "Keep all", run: () => decide({ kept: [...group.members.keys()] }) },
     { key: "n", text: "Not the same", run: () => decide({ apart: [member] }), isOff: isTwin },
     { key: "r", text: "Reset", run: () => deciding.reset(place), isHidden: isEmpty(judged.verdict) },
@@ -128,7 +135,7 @@ export function Review({ groups, place, order, isOpen, onlyOpen, progress, decid
 
 /**
  * Offers the members that can be set beside the keeper.
- * @type {(judged: import("./member.js").Judged, place: number, present: number, show: (member: number) => void) => Child}
+ * @type {(judged: import("./verdict.js").Judged, place: number, present: number, show: (member: number) => void) => Child}
  */
 function strip(judged, place, present, show) {
   const [shown, more] = gradually(`members-${place}`, judged.group.members.slice(1), 24);
