@@ -15,7 +15,7 @@ const (
 )
 
 // maxSide bounds the side of a picture made from a file.
-const maxSide = 4096
+const maxSide = 8192
 
 // File is an image file whose header has been read. It is not safe for
 // concurrent use. Every error from it says why the file cannot be used, in words

@@ -18,7 +18,8 @@ func (f *File) LongerSide(r Region, scale Scale) int {
 	if !scale.Shorter || r.Validate() != nil {
 		return scale.Side
 	}
+	const longest = 4096
 	size := r.pixels(image.Pt(f.Width, f.Height)).Size()
 	longer, shorter := max(size.X, size.Y), min(size.X, size.Y)
-	return min(maxSide, longer, (scale.Side*longer+shorter/2)/shorter)
+	return min(longest, longer, (scale.Side*longer+shorter/2)/shorter)
 }

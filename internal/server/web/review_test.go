@@ -23,7 +23,7 @@ func TestReviewingDuplicates(t *testing.T) {
 	// The groups are in this order both by path and by the space that they free.
 	const kept, twin = "a/Family/2023/Summer/IMG_20230714_153012.jpg", "a/Old laptop/2023/Summer/IMG_20230714_153012.jpg"
 	for _, key := range []string{kept, twin} {
-		b.put(key, scene.JPEG(1, 1500, 1000))
+		b.put(key, scene.JPEG(1, 4200, 600))
 	}
 	for _, key := range []string{"b/1.jpg", "b/2.jpg", "b/3.jpg"} {
 		b.put(key, scene.JPEG(2, 300, 200))
@@ -86,7 +86,7 @@ func TestReviewingDuplicates(t *testing.T) {
 
 		b.open(page + "?sort=path&group=1&job=" + job)
 		b.clickOn(`$(".other .pane")`)
-		b.await(`$$(".detail img").filter((image) => image.naturalWidth === 1500).length === 2`)
+		b.await(`$$(".detail img").filter((image) => image.naturalWidth === 4200).length === 2`)
 		b.press("f")
 		const places = `$$(".sheet").map((sheet) => JSON.stringify(sheet.getBoundingClientRect()))`
 		const onTop = `$(".compared").innerText.includes(%s) && !$(".compared").innerText.includes(%s)`
