@@ -17,6 +17,26 @@ func New(size int) Set { return make(Set, size/wordBits+1) }
 // Add puts a number in the set.
 func (s Set) Add(n int) { s[uint(n)/wordBits] |= 1 << (uint(n) % wordBits) }
 
+// AddWhere puts in a set the place of each of values that passes. It is short enough to be
+// inlined, and passes with it.
+func AddWhere[T any](s Set, values []T, passes func(T) bool) {
+	for i, value := range values {
+		var bit uint64
+		if passes(value) {
+			bit = 1
+		}
+		s[i>>6] |= bit << (i & 63)
+	}
+}
+
+// Invert leaves in the set the numbers below its size that it lacked.
+func (s Set) Invert(size int) {
+	for i := range s {
+		s[i] = ^s[i]
+	}
+	s[size/wordBits] &= 1<<(size%wordBits) - 1
+}
+
 // Has reports whether a number is in the set.
 func (s Set) Has(n int) bool { return s[uint(n)/wordBits]>>(uint(n)%wordBits)&1 == 1 }
 

@@ -98,25 +98,39 @@ func (c condition) accepts(order int) bool {
 	}
 }
 
-// holdsOfNumber tests a built-in number or time, which is NaN if the image has none.
-func (c condition) holdsOfNumber(number float64, valueType Type) bool {
-	compare := value.compareNumber
-	if valueType == Time {
-		compare = value.compareTime
-	}
-	missing := math.IsNaN(number)
-	if c.orders() {
-		return !missing && c.accepts(compare(c.wanted[0], number))
-	}
+// interval is the numbers from low to high, with both.
+type interval struct{ low, high float64 }
+
+// intervals returns the built-in numbers or times that pass. Of != they are those that fail.
+func (c condition) intervals(valueType Type) (intervals []interval) {
+	infinity := math.Inf(1)
 	for _, wanted := range c.wanted {
-		if missing == (wanted.text == "") && (missing || compare(wanted, number) == 0) {
-			return c.operator == "="
+		equal := interval{wanted.number, wanted.number} // which holds nothing, if they are NaN
+		if valueType == Time {
+			equal = interval{wanted.start, math.Nextafter(wanted.end, -infinity)}
+		}
+		switch c.operator {
+		case "<":
+			intervals = append(intervals, interval{-infinity, math.Nextafter(equal.low, -infinity)})
+		case "<=":
+			intervals = append(intervals, interval{-infinity, equal.high})
+		case ">":
+			intervals = append(intervals, interval{math.Nextafter(equal.high, infinity), infinity})
+		case ">=":
+			intervals = append(intervals, interval{equal.low, infinity})
+		default:
+			intervals = append(intervals, equal)
 		}
 	}
-	return c.operator == "!="
+	return intervals
 }
 
-// holdsOf tests any other value. It fails if it would have to guess an order.
+// wantsNone reports whether one of the wanted values is the empty one.
+func (c condition) wantsNone() bool {
+	return slices.ContainsFunc(c.wanted, func(wanted value) bool { return wanted.text == "" })
+}
+
+// holdsOf tests a value that is not a built-in number or time. It fails if it would have to guess an order.
 func (c condition) holdsOf(v value) (bool, error) {
 	if !c.orders() {
 		return slices.ContainsFunc(c.wanted, v.matches) == (c.operator == "="), nil

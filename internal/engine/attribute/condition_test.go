@@ -2,6 +2,7 @@ package attribute
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"testing"
 
@@ -35,6 +36,32 @@ func TestConditions(t *testing.T) {
 		for _, text := range slices.Concat(c.holds, c.fails) {
 			if got, err := parsed.holdsOf(parseValue(text)); err != nil || got != slices.Contains(c.holds, text) {
 				t.Errorf("%s of %q: %t, %v", c.condition, text, got, err)
+			}
+		}
+	}
+}
+
+func TestBuiltInNumbersAndTimesAreTestedAsTextsAre(t *testing.T) {
+	const newYear = 1704067200 // 2024
+	for _, c := range []struct {
+		column *Column
+		wanted []string
+	}{
+		{&Column{Name: "width", Type: Number, numbers: []float64{99, 100, 101, math.NaN()}}, []string{"100", "99.5", "99,101", "", "100,"}},
+		{&Column{Name: "taken", Type: Time, numbers: []float64{newYear - 1, newYear, newYear + 86400, math.NaN()}}, []string{"2023-12", "2024-01-01", "", "2023-12-31,"}},
+	} {
+		for _, operator := range []string{"=", "!=", "<", "<=", ">", ">="} {
+			for _, wanted := range c.wanted {
+				parsed, err := parseCondition(c.column.Name + operator + wanted)
+				if err != nil && operator != "=" {
+					continue // an order needs one value
+				}
+				rows := parsed.rowsByNumber(c.column)
+				for row := range c.column.numbers {
+					if want, err := parsed.holdsOf(parseValue(c.column.Text(row))); err != nil || rows.Has(row) != want || rows.Has(len(c.column.numbers)) {
+						t.Errorf("%s of %q: %t, %v", parsed.text, c.column.Text(row), rows.Has(row), err)
+					}
+				}
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package attribute
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/nearset-search/nearset/internal/base/bitset"
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -64,11 +65,8 @@ func (c condition) rows(ctx context.Context, snapshot *index.Snapshot) (bitset.S
 	if err := c.checkType(column.Type); err != nil {
 		return nil, err
 	}
-	rows := bitset.New(snapshot.Len())
-	for row, number := range column.numbers {
-		if c.holdsOfNumber(number, column.Type) {
-			rows.Add(row)
-		}
+	if column.numbers != nil {
+		return c.rowsByNumber(column), nil
 	}
 	holds := make([]bool, len(column.values))
 	for code, v := range column.values {
@@ -76,10 +74,23 @@ func (c condition) rows(ctx context.Context, snapshot *index.Snapshot) (bitset.S
 			return nil, err
 		}
 	}
-	for row, code := range column.codes {
-		if holds[code] {
-			rows.Add(row)
-		}
-	}
+	rows := bitset.New(snapshot.Len())
+	bitset.AddWhere(rows, column.codes, func(code uint32) bool { return holds[code] })
 	return rows, nil
+}
+
+// rowsByNumber tests a built-in number or time, which is NaN if the image has none.
+func (c condition) rowsByNumber(column *Column) bitset.Set {
+	rows := bitset.New(len(column.numbers))
+	for _, wanted := range c.intervals(column.Type) {
+		// Unlike &&, this has no branch to mispredict.
+		bitset.AddWhere(rows, column.numbers, func(number float64) bool { return (number >= wanted.low) != (number > wanted.high) })
+	}
+	if c.wantsNone() {
+		bitset.AddWhere(rows, column.numbers, math.IsNaN)
+	}
+	if c.operator == "!=" {
+		rows.Invert(len(column.numbers))
+	}
+	return rows
 }
