@@ -8,6 +8,9 @@ const panelQueries = 12
 // NoRow stands for a row that is to be passed over.
 const NoRow = -1
 
+// unasked stands for a row whose number is not yet known.
+const unasked = NoRow - 1
+
 // Selective is Batch for queries that each need only some of the blocks. It is not safe
 // for concurrent use.
 type Selective struct {
@@ -17,6 +20,7 @@ type Selective struct {
 	// The rest is reused from block to block.
 	chosen  strip
 	bars    []int32 // of the chosen queries
+	rowOf   func(i int) int32
 	numbers []int32 // of the block's rows, as far as they were asked for
 	panel   panel
 	dots    []int32
@@ -34,22 +38,14 @@ func NewSelective(queries []byte, dims, k int) *Selective {
 // Scan considers a block of rows for some of the queries. rowOf numbers the block's row
 // i, or returns NoRow. It is asked only about those that may be among the best.
 func (s *Selective) Scan(queries []int32, rows []byte, rowOf func(i int) int32) {
-	const unasked = NoRow - 1
 	s.numbers = resized(s.numbers, countRows(rows, s.queries.dims))
 	for i := range s.numbers {
 		s.numbers[i] = unasked
 	}
-	offer := func(query int32, i int, dot int32) {
-		if s.numbers[i] == unasked {
-			s.numbers[i] = rowOf(i)
-		}
-		if s.numbers[i] != NoRow && s.best.lists[query].offer(RankOf(s.numbers[i], dot)) {
-			s.best.makeRoom(int(query))
-		}
-	}
+	s.rowOf = rowOf
 	if len(queries) >= panelQueries {
 		for some := range slices.Chunk(queries, chunkRows) {
-			s.scanByPanels(some, rows, offer)
+			s.scanByPanels(some, rows)
 		}
 		return
 	}
@@ -59,17 +55,29 @@ func (s *Selective) Scan(queries []int32, rows []byte, rowOf func(i int) int32) 
 		s.places = Above(s.places[:0], s.dots, s.best.bars[query])
 		for _, i := range s.places {
 			if s.dots[i] > s.best.bars[query] { // which may have risen
-				offer(query, int(i), s.dots[i])
+				s.offer(query, int(i), s.dots[i])
 			}
 		}
 	}
+}
+
+// offer reports whether the query's bar may have risen.
+func (s *Selective) offer(query int32, i int, dot int32) bool {
+	if s.numbers[i] == unasked {
+		s.numbers[i] = s.rowOf(i)
+	}
+	if s.numbers[i] == NoRow || !s.best.lists[query].offer(RankOf(s.numbers[i], dot)) {
+		return false
+	}
+	s.best.makeRoom(int(query))
+	return true
 }
 
 var noLaneBars = slices.Repeat([]int32{impassable}, lanes)
 
 // scanByPanels is Batch.Scan with the roles swapped: the rows are the panels, since the
 // queries differ from block to block.
-func (s *Selective) scanByPanels(queries []int32, rows []byte, offer func(query int32, i int, dot int32)) {
+func (s *Selective) scanByPanels(queries []int32, rows []byte) {
 	s.choose(queries)
 	s.dots = resized(s.dots, tileRows*lanes)
 	s.passed = resized(s.passed, tileRows*lanes+siftSlack)
@@ -83,8 +91,9 @@ func (s *Selective) scanByPanels(queries []int32, rows []byte, offer func(query 
 			count := sift(s.dots, noLaneBars, s.bars[from:to], s.passed)
 			for _, at := range s.passed[:count] {
 				if place, lane := from+int(at/lanes), int(at%lanes); lane < size {
-					offer(queries[place], first+lane, s.dots[at])
-					s.bars[place] = s.best.bars[queries[place]]
+					if s.offer(queries[place], first+lane, s.dots[at]) {
+						s.bars[place] = s.best.bars[queries[place]]
+					}
 				}
 			}
 		}
@@ -103,14 +112,23 @@ func (s *Selective) choose(queries []int32) {
 	}
 }
 
-// Nth returns a query's nth largest dot product so far, or the least there is if it has
-// fewer rows. n is from 1 to k.
-func (s *Selective) Nth(query int32, n int) int32 {
-	ranks := s.best.lists[query].ranks
-	if len(ranks) < n {
+// Narrow returns a query's nth largest dot product so far, or the least there is if it has fewer
+// rows. n is from 1 to k. From then on it passes over rows that fall short of that by a 32nd.
+func (s *Selective) Narrow(query int32, n int) int32 {
+	list := &s.best.lists[query]
+	if len(list.ranks) < n {
 		return noBar
 	}
-	return KeepBest(ranks, n)[n-1].Hit().Dot
+	nth := KeepBest(list.ranks, n)[n-1].Hit().Dot
+	bar := max(s.best.bars[query], nth-max(nth, -nth)/32-1)
+	kept := n
+	for _, r := range list.ranks[n:] {
+		list.ranks[kept] = r
+		kept += oneIf(r.Hit().Dot > bar)
+	}
+	list.ranks = list.ranks[:kept]
+	s.best.bars[query] = bar
+	return nth
 }
 
 // Hits returns each query's best rows so far, ordered as by Best.

@@ -62,7 +62,7 @@ func (s *shortlists) makeRoom(query int) {
 	}
 	list.ranks = keepAbout(list.ranks, max(s.k, 1), s.k/4)
 	list.floor = list.ranks[len(list.ranks)-1]
-	s.bars[query] = list.floor.Hit().Dot - 1
+	s.bars[query] = max(s.bars[query], list.floor.Hit().Dot-1)
 }
 
 // hits returns every list's best hits in order.

@@ -51,7 +51,7 @@ func (b *batch) chooseLists(active []int32, routes []route, readers [][]int32) {
 		}
 		vector.Cross(packed, b.centres.Rows, b.centres.Dims, dots)
 		for i, query := range some {
-			for _, list := range b.nextRound(&routes[query], dots[i*len(readers):][:len(readers)], b.best.Nth(query, b.depth)) {
+			for _, list := range b.nextRound(&routes[query], dots[i*len(readers):][:len(readers)], b.best.Narrow(query, b.depth)) {
 				readers[list] = append(readers[list], query)
 			}
 		}
