@@ -21,10 +21,10 @@ func tenMillion(b *bench) {
 	server := b.collageSite(small).serveSearches(small)
 	ofMillion := rival{"of " + count(small), server.timeByKey()}
 	server.stop()
-	for _, memory := range []string{"16GiB", "4GiB", "1GiB"} {
+	for _, memory := range []string{"1GiB", "4GiB", "16GiB"} {
 		work := fmt.Sprintf("%s under `--memory %s`: ", work, memory)
 		server := s.serveSearches(n, "--memory", memory)
-		for turn := range 2000 { // these caches take longer to fill
+		for turn := 0; turn < 3000 && server.cpu() < 20*time.Second; turn++ { // these caches take longer to fill
 			server.ask(keyQuery(n-1-turn, n))
 		}
 		b.slower(work+"API, by key", server.timeByKey(), ofMillion, 2.5)

@@ -52,13 +52,23 @@ func oneQuery(b *bench) {
 	}
 }
 
-// warm returns the steady CPU time of some work, once its caches have filled. No turn comes twice.
+// warm returns the mean CPU time of some work, once its caches have filled. Some queries cost
+// many times what others do, so it takes no best of several runs. No turn comes twice.
 func (b *bench) warm(clock func() time.Duration, work func(turn int)) time.Duration {
-	const warmingTurns = 500
-	for turn := range warmingTurns {
-		work(turn)
+	const leastTurns = 100
+	turn := 0
+	meanOver := func(span time.Duration) time.Duration {
+		first, before := turn, clock()
+		for clock()-before < b.span(span) {
+			for range leastTurns {
+				work(turn)
+				turn++
+			}
+		}
+		return per(clock()-before, turn-first)
 	}
-	return b.steady(clock, func(turn int) { work(warmingTurns + turn) }).cpu
+	meanOver(1500 * time.Millisecond)
+	return meanOver(1500 * time.Millisecond)
 }
 
 // searchServer serves the collection "c" of so many images.

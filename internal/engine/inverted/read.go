@@ -12,7 +12,7 @@ import (
 )
 
 // transfers is how many ranges are fetched at once.
-const transfers = 96
+const transfers = 192
 
 // postings is a list's codes or its vectors, with the position of each in the layer.
 type postings struct{ values, positions []byte }

@@ -46,7 +46,7 @@ func (s *single) run(ctx context.Context) error {
 	s.leaders = s.best.bestOf(s.depth)
 	s.candidates = make([]candidate, 0, min(16*s.depth, 4096))
 	for way.quota > 0 {
-		for lists := range slices.Chunk(s.nextRound(&way, s.centreDots, s.leaders.bar), 2*transfers) {
+		for lists := range slices.Chunk(s.nextRound(&way, s.centreDots, s.leaders.bar), transfers) {
 			if err := s.estimate(ctx, lists); err != nil {
 				return err
 			}
