@@ -80,21 +80,20 @@ by1:
 	VPBROADCASTD X1, Y1
 	VMOVUPS      Y1, Y1
 	MOVQ         AX, SI
-	MOVQ         BX, R9
-	MOVQ         CX, R10
+	MOVQ         BX, DI
+	MOVQ         CX, R9
 
 by1_inner:
-	ADDQ         $0x00000020, DI
 	VMOVUPS      (SI), Y2
 	ADDQ         $0x20, SI
 	VPABSB       Y2, Y3
-	VMOVDQU      (R9), Y4
+	VMOVDQU      (DI), Y4
 	VPSIGNB      Y2, Y4, Y2
 	VPMADDUBSW   Y2, Y3, Y2
 	VPMADDWD     Y0, Y2, Y2
 	VPADDD       Y2, Y1, Y1
-	ADDQ         $0x20, R9
-	SUBQ         $0x20, R10
+	ADDQ         $0x20, DI
+	SUBQ         $0x20, R9
 	JG           by1_inner
 	LEAQ         (BX)(CX*1), BX
 	VPHADDD      Y1, Y1, Y1
@@ -193,18 +192,16 @@ by1:
 	JL      by1_done
 	VMOVUPS Z2, Z1
 	MOVQ    AX, SI
-	MOVQ    BX, R9
-	MOVQ    CX, R10
+	MOVQ    BX, DI
+	MOVQ    CX, R9
 
 by1_inner:
-	PREFETCHT0    12288(DI)
-	ADDQ          $0x00000040, DI
 	VMOVUPS       (SI), Z3
 	ADDQ          $0x40, SI
-	VPXORD        (R9), Z0, Z4
+	VPXORD        (DI), Z0, Z4
 	VPDPBUSD      Z3, Z4, Z1
-	ADDQ          $0x40, R9
-	SUBQ          $0x40, R10
+	ADDQ          $0x40, DI
+	SUBQ          $0x40, R9
 	JG            by1_inner
 	LEAQ          (BX)(CX*1), BX
 	VEXTRACTI64X4 $0x01, Z1, Y3

@@ -11,6 +11,7 @@ import (
 // the queries that read it at once, which is quicker than estimating from its codes.
 type batch struct {
 	layerSearch
+	router
 
 	queries []byte
 	depth   int // the matches that each query wants
@@ -20,7 +21,7 @@ type batch struct {
 func (b *batch) run(ctx context.Context) error {
 	routes, active := make([]route, b.best.Len()), make([]int32, b.best.Len())
 	for i := range routes {
-		routes[i] = b.newRoute(b.query(int32(i)))
+		routes[i] = b.newRoute(b.query(int32(i)), b.reach)
 		active[i] = int32(i)
 	}
 	readers := make([][]int32, len(b.infos))
@@ -66,7 +67,7 @@ func (b *batch) scan(ctx context.Context, readers [][]int32) error {
 			lists = append(lists, int32(list))
 		}
 	}
-	return eachList(ctx, lists, b.vectors, func(list int32, p postings) {
+	return eachList(ctx, lists, b.vectors, func(list int32, p *postings) {
 		b.best.Scan(readers[list], p.values, func(i int) int32 { return b.rowOf(p.position(i)) })
 	})
 }

@@ -57,7 +57,7 @@ type layerLists struct {
 	index    index.Index
 	postings []index.Ref
 	infos    []listInfo
-	rows     int
+	size     int // the number of vectors
 
 	meanCentre []byte
 
@@ -82,12 +82,12 @@ func (s storedLists) open(ctx context.Context, x index.Index, dims int) (*layerL
 			if int(info.Object) >= len(l.postings) {
 				return nil, 0, &document.DamagedError{Key: s.objects[0].SHA256, Cause: "it names postings that the manifest lacks"}
 			}
-			l.rows += int(info.Rows)
+			l.size += int(info.Rows)
 		}
 		l.codeSlots = make([]cache.Slot[postings], count)
 		l.vectorSlots = make([]cache.Slot[postings], count)
 		l.meanCentre = meanOf(l.centres.Rows, dims)
-		l.fitCache = int64(l.layoutOf(l.rows).end) < x.CacheCapacity()
+		l.fitCache = int64(l.layoutOf(l.size).end) < x.CacheCapacity()
 		const slotBytes = 16
 		return l, int64(len(data) + count*(listInfoBytes+2*slotBytes)), nil
 	})

@@ -1,10 +1,6 @@
 package inverted
 
-import (
-	"slices"
-
-	"github.com/nearset-search/nearset/internal/base/vector"
-)
+import "github.com/nearset-search/nearset/internal/base/vector"
 
 // leaders follows the count largest of some dot products, which it numbers as it takes them.
 type leaders struct {
@@ -20,6 +16,9 @@ func (l *leaders) offer(dot int32) (taken bool) {
 	}
 	l.ranks = append(l.ranks, vector.RankOf(l.taken, dot))
 	l.taken++
+	if len(l.ranks) > l.count+l.count/2 {
+		l.raiseBar()
+	}
 	return true
 }
 
@@ -44,12 +43,8 @@ type matches struct {
 }
 
 func (m *matches) offer(match Match) {
-	if !m.leaders.offer(match.Dot) {
-		return
-	}
-	m.taken = append(m.taken, match)
-	if len(m.leaders.ranks) >= 2*m.leaders.count {
-		m.leaders.raiseBar()
+	if m.leaders.offer(match.Dot) {
+		m.taken = append(m.taken, match)
 	}
 }
 
@@ -69,10 +64,10 @@ func (m *matches) scan(vectors []byte, rowOf func(i int) int32) {
 }
 
 // bestOf returns new leaders that begin with the matches so far.
-func (m *matches) bestOf(count int) leaders {
+func (m *matches) bestOf(count int, room []vector.Rank) leaders {
 	l := m.leaders
 	l.count = count
-	l.ranks = slices.Clone(l.ranks)
+	l.ranks = append(room[:0], l.ranks...)
 	l.raiseBar()
 	return l
 }

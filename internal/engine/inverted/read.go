@@ -17,8 +17,8 @@ const transfers = 192
 // postings is a list's codes or its vectors, with the position of each in the layer.
 type postings struct{ values, positions []byte }
 
-func (p postings) len() int           { return len(p.positions) / positionBytes }
-func (p postings) position(i int) int { return int(le.Uint32(p.positions[i*positionBytes:])) }
+func (p *postings) len() int           { return len(p.positions) / positionBytes }
+func (p *postings) position(i int) int { return int(le.Uint32(p.positions[i*positionBytes:])) }
 
 // fetch returns the bytes from ≤ i < to of a list.
 func (l *layerLists) fetch(ctx context.Context, list int32, from, to int) ([]byte, error) {
@@ -32,36 +32,36 @@ func (l *layerLists) fetch(ctx context.Context, list int32, from, to int) ([]byt
 func (l *layerLists) layoutOfList(list int32) layout { return l.layoutOf(int(l.infos[list].Rows)) }
 
 // codes returns the codes of some lists.
-func (l *layerLists) codes(ctx context.Context, lists []int32) ([]postings, error) {
-	return l.cached(ctx, lists, l.codeSlots, func(list int32) (postings, error) {
+func (l *layerLists) codes(ctx context.Context, lists []int32) ([]*postings, error) {
+	return l.cached(ctx, lists, l.codeSlots, func(list int32) (*postings, error) {
 		layout := l.layoutOfList(list)
 		data, err := l.fetch(ctx, list, 0, layout.vectors)
 		if err != nil {
-			return postings{}, err
+			return nil, err
 		}
 		data = bytes.Clone(data) // which lets go of the rest of its pages
-		return postings{data[:layout.positions], data[layout.positions:]}, nil
+		return &postings{data[:layout.positions], data[layout.positions:]}, nil
 	})
 }
 
 // vectors returns the vectors of some lists.
-func (l *layerLists) vectors(ctx context.Context, lists []int32) ([]postings, error) {
-	fetch := func(list int32) (postings, error) {
+func (l *layerLists) vectors(ctx context.Context, lists []int32) ([]*postings, error) {
+	fetch := func(list int32) (*postings, error) {
 		layout := l.layoutOfList(list)
 		data, err := l.fetch(ctx, list, layout.positions, layout.end)
 		if err != nil {
-			return postings{}, err
+			return nil, err
 		}
 		positions, vectors := data[:layout.vectors-layout.positions], data[layout.vectors-layout.positions:]
 		if l.fitCache { // in which each vector should begin a line of the processor's cache
-			return postings{bytes.Clone(vectors), bytes.Clone(positions)}, nil
+			return &postings{bytes.Clone(vectors), bytes.Clone(positions)}, nil
 		}
-		return postings{vectors, positions}, nil
+		return &postings{vectors, positions}, nil
 	}
 	if l.fitCache {
 		return l.cached(ctx, lists, l.vectorSlots, fetch)
 	}
-	read := make([]postings, len(lists))
+	read := make([]*postings, len(lists))
 	return read, inParallel(len(lists), func(i int) (err error) {
 		read[i], err = fetch(lists[i])
 		return err
@@ -69,25 +69,23 @@ func (l *layerLists) vectors(ctx context.Context, lists []int32) ([]postings, er
 }
 
 // cached returns what some lists have in their slots, and fetches the others together.
-func (l *layerLists) cached(ctx context.Context, lists []int32, slots []cache.Slot[postings], fetch func(list int32) (postings, error)) ([]postings, error) {
-	read := make([]postings, len(lists))
+func (l *layerLists) cached(ctx context.Context, lists []int32, slots []cache.Slot[postings], fetch func(list int32) (*postings, error)) ([]*postings, error) {
+	read := make([]*postings, len(lists))
 	var missing []int
 	for i, list := range lists {
-		if held := slots[list].Get(); held != nil {
-			read[i] = *held
-		} else {
+		if read[i] = slots[list].Get(); read[i] == nil {
 			missing = append(missing, i)
 		}
 	}
-	return read, inParallel(len(missing), func(m int) error {
+	return read, inParallel(len(missing), func(m int) (err error) {
 		list := lists[missing[m]]
-		filled, err := slots[list].Fill(ctx, l.index.Slots(), func() (*postings, int64, error) {
+		read[missing[m]], err = slots[list].Fill(ctx, l.index.Slots(), func() (*postings, int64, error) {
 			p, err := fetch(list)
-			return &p, int64(cap(p.values) + len(p.positions)), err
+			if err != nil {
+				return nil, 0, err
+			}
+			return p, int64(cap(p.values) + len(p.positions)), nil
 		})
-		if err == nil {
-			read[missing[m]] = *filled
-		}
 		return err
 	})
 }
@@ -105,7 +103,7 @@ func inParallel(count int, transfer func(i int) error) error {
 }
 
 // eachList visits in order what read gives for some lists, holding only a few at a time.
-func eachList(ctx context.Context, lists []int32, read func(context.Context, []int32) ([]postings, error), visit func(list int32, p postings)) error {
+func eachList(ctx context.Context, lists []int32, read func(context.Context, []int32) ([]*postings, error), visit func(list int32, p *postings)) error {
 	const listsAtOnce = 32
 	for some := range slices.Chunk(lists, listsAtOnce) {
 		held, err := read(ctx, some)

@@ -26,28 +26,27 @@ func expectedCentreDot(dot, typical int32) int { return int(typical) + (int(dot)
 // route is how far one query has got through a layer's lists.
 type route struct {
 	typical int32
+	reach   int
 	last    vector.Rank // of the farthest list that it has read
 	quota   int         // of lists in its next round, or 0 when it needs none
 }
 
-func (l *layerLists) newRoute(query []byte) route {
-	return route{typical: vector.Dot(query, l.meanCentre), last: math.MaxInt64, quota: 1}
+func (l *layerLists) newRoute(query []byte, reach int) route {
+	return route{typical: vector.Dot(query, l.meanCentre), reach: reach, last: math.MaxInt64, quota: 1}
 }
 
 // router chooses lists. It is not safe for concurrent use.
 type router struct {
-	reach int
-
 	places []int32
 	chosen []vector.Rank
 }
 
-// routerFor counts a filtered search as a deep one, since its matches are as far off.
-func (t tuning) routerFor(depth int, filtered bool) router {
+// reachFor counts a filtered search as a deep one, since its matches are as far off.
+func (t tuning) reachFor(depth int, filtered bool) int {
 	if depth > 2*pageDepth || filtered {
-		return router{reach: t.DeepReach}
+		return t.DeepReach
 	}
-	return router{reach: t.Reach}
+	return t.Reach
 }
 
 // nextRound returns the lists that a query reads next, until the next call. bar is the dot
@@ -58,11 +57,12 @@ func (r *router) nextRound(way *route, centreDots []int32, bar int32) []int32 {
 		nearest := int32(slices.Index(centreDots, slices.Max(centreDots)))
 		way.last = vector.RankOf(nearest, centreDots[nearest])
 		way.quota = secondRoundLists
-		return append(r.places[:0], nearest)
+		r.places = append(r.places[:0], nearest)
+		return r.places
 	}
 	least := noBar
 	if bar != noBar {
-		least = expectedCentreDot(bar, way.typical) - r.reach - 1
+		least = expectedCentreDot(bar, way.typical) - way.reach - 1
 	}
 	r.places = vector.Above(r.places[:0], centreDots, int32(least))
 	r.chosen = r.chosen[:0]

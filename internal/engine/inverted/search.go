@@ -119,7 +119,9 @@ func (s *Searcher) rowsOfLayer(layer int, admit func(row int) bool) rowFunc {
 func (s *Searcher) Nearest(ctx context.Context, query []byte, depth, keep int, admit func(row int) bool) ([]Match, error) {
 	depth = max(depth, pageDepth)
 	keep = max(keep, depth)
-	best := &matches{query: query, leaders: leaders{count: keep, bar: noBar}, taken: make([]Match, 0, min(4*keep, 2048))}
+	best := &matches{query: query, leaders: leaders{count: keep, bar: noBar}}
+	best.taken = make([]Match, 0, min(3*keep, 1024))
+	best.leaders.ranks = make([]vector.Rank, 0, min(2*keep, 1024))
 	err := s.eachLayer(ctx, depth, admit, best.scan, func(layer layerSearch) error {
 		return (&single{layerSearch: layer, query: query, depth: depth, best: best}).run(ctx)
 	})
@@ -141,9 +143,8 @@ func (s *Searcher) NearestOfEach(ctx context.Context, queries []byte, depth, kee
 // layerSearch is what any search of one layer's lists needs.
 type layerSearch struct {
 	*layerLists
-	router
-	margin int
-	rowOf  rowFunc
+	reach, margin int
+	rowOf         rowFunc
 }
 
 // eachLayer searches the lists of the layers that have them, and scans all the vectors of the others.
@@ -156,7 +157,7 @@ func (s *Searcher) eachLayer(ctx context.Context, depth int, admit func(row int)
 		if layer.objects != nil {
 			lists, err := layer.open(ctx, x, s.dimensions)
 			if err == nil {
-				err = search(layerSearch{lists, layer.routerFor(depth, admit != nil), layer.Margin, rowOf})
+				err = search(layerSearch{lists, layer.reachFor(depth, admit != nil), layer.Margin, rowOf})
 			}
 			if err != nil {
 				return err

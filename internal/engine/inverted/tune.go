@@ -36,7 +36,7 @@ func (w worker) tune(ctx context.Context, input tuneInput) (tuned tuning, _ erro
 	}
 	const trialBytes = 64 << 20
 	err = w.Budget.Compute(ctx, trialBytes, func(ctx context.Context) error {
-		sample, _, err := w.sample(ctx, input.layerVectors, sampleQueries/float64(lists.rows), 2)
+		sample, _, err := w.sample(ctx, input.layerVectors, sampleQueries/float64(lists.size), 2)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (t *trial) findMatches(ctx context.Context, queries []byte) error {
 	best, everyQuery := vector.NewSelective(queries, t.centres.Dims, itself+poolDepth), upTo(len(t.queries))
 	var ends []int32 // of the lists, among all their vectors
 	var first int32
-	err := eachList(ctx, upTo(len(t.infos)), t.vectors, func(_ int32, p postings) {
+	err := eachList(ctx, upTo(len(t.infos)), t.vectors, func(_ int32, p *postings) {
 		best.Scan(everyQuery, p.values, func(i int) int32 { return first + int32(i) })
 		first += int32(p.len())
 		ends = append(ends, first)
@@ -120,7 +120,7 @@ func (t *trial) neededReaches(depth int) (reaches []int) {
 }
 
 func (t *trial) expectedOfCentres(q, depth int) int {
-	return expectedCentreDot(t.matches[q][depth-1].dot, t.newRoute(t.queries[q]).typical)
+	return expectedCentreDot(t.matches[q][depth-1].dot, vector.Dot(t.queries[q], t.meanCentre))
 }
 
 // neededMargins returns, for each query's page of matches, the margin from which it is scored exactly.
@@ -133,7 +133,7 @@ func (t *trial) neededMargins(ctx context.Context) ([]int, error) {
 		}
 	}
 	margins := make([]int, len(t.queries)*pageDepth)
-	return margins, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes postings) {
+	return margins, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes *postings) {
 		for _, i := range inList[list] {
 			q := i / pageDepth
 			alongCentre := t.infos[list].alongCentre(vector.Dot(t.queries[q], t.centres.Row(int(list))))
@@ -151,7 +151,7 @@ func (t *trial) shareRead(reach int) float64 {
 			read += int(t.infos[list].Rows)
 		}
 	}
-	return float64(read) / float64(len(t.queries)) / float64(t.rows)
+	return float64(read) / float64(len(t.queries)) / float64(t.size)
 }
 
 // quantile returns the least of values that a share of them do not exceed.

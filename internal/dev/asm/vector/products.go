@@ -37,10 +37,12 @@ func emitDots(register func() reg.VecVirtual, start func(count int) []reg.VecVir
 	inGroups(emit.Length("out"), []int{4, 1}, func(count int, label string) {
 		sums, at := start(count), clone(query)
 		walker.walk(label, count, step, dims, func(rows []Mem) {
-			for line := range step * count / 64 {
-				PREFETCHT0(Mem{Base: ahead, Disp: prefetchDistance + 64*line})
+			if count > 1 { // nothing follows the last rows, which are often the only one
+				for line := range step * count / 64 {
+					PREFETCHT0(Mem{Base: ahead, Disp: prefetchDistance + 64*line})
+				}
+				ADDQ(U32(step*count), ahead)
 			}
-			ADDQ(U32(step*count), ahead)
 			part := register()
 			VMOVUPS(Mem{Base: at}, part)
 			ADDQ(U8(step), at)
