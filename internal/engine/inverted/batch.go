@@ -21,7 +21,7 @@ type batch struct {
 func (b *batch) run(ctx context.Context) error {
 	routes, active := make([]route, b.best.Len()), make([]int32, b.best.Len())
 	for i := range routes {
-		routes[i] = b.newRoute(b.query(int32(i)), b.reach)
+		routes[i] = b.newRoute(b.query(int32(i)), b.routing)
 		active[i] = int32(i)
 	}
 	readers := make([][]int32, len(b.infos))

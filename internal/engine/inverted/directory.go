@@ -60,6 +60,7 @@ type layerLists struct {
 	size     int // the number of vectors
 
 	meanCentre []byte
+	separation separation
 
 	// fitCache says that the cache has room for all the vectors. If not, it keeps only codes.
 	fitCache               bool
@@ -87,6 +88,7 @@ func (s storedLists) open(ctx context.Context, x index.Index, dims int) (*layerL
 		l.codeSlots = make([]cache.Slot[postings], count)
 		l.vectorSlots = make([]cache.Slot[postings], count)
 		l.meanCentre = meanOf(l.centres.Rows, dims)
+		l.separation = l.measureSeparation()
 		l.fitCache = int64(l.layoutOf(l.size).end) < x.CacheCapacity()
 		const slotBytes = 16
 		return l, int64(len(data) + count*(listInfoBytes+2*slotBytes)), nil

@@ -23,16 +23,23 @@ type details struct {
 
 // tuning is how a layer's lists are searched, and what that gave on a sample of its own vectors.
 type tuning struct {
-	// Reach is how far a list's centre may fall short, and the list be read. DeepReach is
-	// that for a search past a page of matches, where each is less like its list.
-	Reach     int `json:"reach"`
-	DeepReach int `json:"deep_reach"`
+	Page routing `json:"page"`
+	Deep routing `json:"deep"` // for a search past a page of matches
 
 	// Margin is how far an estimate may fall short, and its vector be scored exactly.
 	Margin int `json:"margin"`
 
 	Recall float64 `json:"recall"`
 	Share  float64 `json:"share"` // of the layer's vectors that are in the lists that a query reads
+}
+
+// routing is which lists a search reads.
+type routing struct {
+	// Reach is how far a list's centre may fall short, and the list be read.
+	Reach int `json:"reach"`
+
+	// Low is a last match's dot product that few of the sample had less than. The reach says nothing below it.
+	Low int `json:"low"`
 }
 
 // find returns what a manifest has for the present values of a layer's column.

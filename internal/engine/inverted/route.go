@@ -25,14 +25,27 @@ func expectedCentreDot(dot, typical int32) int { return int(typical) + (int(dot)
 
 // route is how far one query has got through a layer's lists.
 type route struct {
+	routing
+	separation
 	typical int32
-	reach   int
 	last    vector.Rank // of the farthest list that it has read
 	quota   int         // of lists in its next round, or 0 when it needs none
 }
 
-func (l *layerLists) newRoute(query []byte, reach int) route {
-	return route{typical: vector.Dot(query, l.meanCentre), reach: reach, last: math.MaxInt64, quota: 1}
+func (l *layerLists) newRoute(query []byte, r routing) route {
+	return route{routing: r, separation: l.separation, typical: vector.Dot(query, l.meanCentre), last: math.MaxInt64, quota: 1}
+}
+
+// centreBar is what a centre must be above for its list to be read, if a match must be above bar.
+func (way *route) centreBar(bar int32, centreDots []int32) int32 {
+	if bar == noBar {
+		return noBar
+	}
+	least := expectedCentreDot(bar, way.typical) - way.Reach
+	if int(bar) < way.Low {
+		least = min(least, way.leastCentreDot(bar, way.typical, centreDots))
+	}
+	return int32(max(least-1, noBar))
 }
 
 // router chooses lists. It is not safe for concurrent use.
@@ -41,12 +54,12 @@ type router struct {
 	chosen []vector.Rank
 }
 
-// reachFor counts a filtered search as a deep one, since its matches are as far off.
-func (t tuning) reachFor(depth int, filtered bool) int {
+// routingFor counts a filtered search as a deep one, since its matches are as far off.
+func (t tuning) routingFor(depth int, filtered bool) routing {
 	if depth > 2*pageDepth || filtered {
-		return t.DeepReach
+		return t.Deep
 	}
-	return t.Reach
+	return t.Page
 }
 
 // nextRound returns the lists that a query reads next, until the next call. bar is the dot
@@ -60,11 +73,7 @@ func (r *router) nextRound(way *route, centreDots []int32, bar int32) []int32 {
 		r.places = append(r.places[:0], nearest)
 		return r.places
 	}
-	least := noBar
-	if bar != noBar {
-		least = expectedCentreDot(bar, way.typical) - way.reach - 1
-	}
-	r.places = vector.Above(r.places[:0], centreDots, int32(least))
+	r.places = vector.Above(r.places[:0], centreDots, way.centreBar(bar, centreDots))
 	r.chosen = r.chosen[:0]
 	for _, list := range r.places {
 		if rank := vector.RankOf(list, centreDots[list]); rank < way.last {

@@ -143,8 +143,9 @@ func (s *Searcher) NearestOfEach(ctx context.Context, queries []byte, depth, kee
 // layerSearch is what any search of one layer's lists needs.
 type layerSearch struct {
 	*layerLists
-	reach, margin int
-	rowOf         rowFunc
+	routing routing
+	margin  int
+	rowOf   rowFunc
 }
 
 // eachLayer searches the lists of the layers that have them, and scans all the vectors of the others.
@@ -157,7 +158,7 @@ func (s *Searcher) eachLayer(ctx context.Context, depth int, admit func(row int)
 		if layer.objects != nil {
 			lists, err := layer.open(ctx, x, s.dimensions)
 			if err == nil {
-				err = search(layerSearch{lists, layer.reachFor(depth, admit != nil), layer.Margin, rowOf})
+				err = search(layerSearch{lists, layer.routingFor(depth, admit != nil), layer.Margin, rowOf})
 			}
 			if err != nil {
 				return err

@@ -49,7 +49,7 @@ func (s *single) run(ctx context.Context) error {
 	s.candidates = s.candidates[:0]
 	s.centreDots = slices.Grow(s.centreDots[:0], len(s.infos))[:len(s.infos)]
 	vector.Dots(s.query, s.centres.Rows, s.centreDots)
-	way := s.newRoute(s.query, s.reach)
+	way := s.newRoute(s.query, s.routing)
 
 	// The nearest list is scored exactly, since no code tells a copy from a crowd of near copies.
 	err := eachList(ctx, s.nextRound(&way, s.centreDots, noBar), s.vectors, func(_ int32, p *postings) {

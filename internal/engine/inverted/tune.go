@@ -89,23 +89,40 @@ func (t *trial) findMatches(ctx context.Context, queries []byte) error {
 
 func (t *trial) leastTuning(ctx context.Context) (tuned tuning, _ error) {
 	reaches := t.neededReaches(pageDepth)
-	margins, err := t.neededMargins(ctx)
+	estimates, err := t.pageEstimates(ctx)
 	if err != nil {
 		return tuned, err
 	}
-	// Where every vector has many copies, less than nothing would do; but not for a query that has none.
-	tuned.Reach = max(0, quantile(reaches, pageInLists))
-	tuned.DeepReach = max(tuned.Reach, quantile(t.neededReaches(poolDepth), poolInLists))
-	tuned.Margin = max(0, quantile(margins, pageInMargin))
+	var margins, errors []int
+	for i, estimate := range estimates {
+		matches := t.matches[i/pageDepth]
+		margins = append(margins, int(matches[pageDepth-1].dot)-estimate)
+		errors = append(errors, int(matches[i%pageDepth].dot)-estimate)
+	}
+	// Rounding to bytes alone moves a dot product by up to a hundredth of the largest.
+	rounding := int(t.centres.Length * t.centres.Length / 100)
+	tuned.Page = routing{Reach: max(rounding, quantile(reaches, pageInLists)), Low: t.lowDot(pageDepth)}
+	tuned.Deep = routing{Reach: max(tuned.Page.Reach, quantile(t.neededReaches(poolDepth), poolInLists)), Low: t.lowDot(poolDepth)}
+	// Where the sample's matches stand far above their last, a margin below the usual error would do; but not for other queries.
+	tuned.Margin = max(rounding, quantile(margins, pageInMargin), quantile(errors, 0.9))
 	found := 0
 	for i := range reaches {
-		if reaches[i] <= tuned.Reach && margins[i] <= tuned.Margin {
+		if reaches[i] <= tuned.Page.Reach && margins[i] <= tuned.Margin {
 			found++
 		}
 	}
 	tuned.Recall = float64(found) / float64(len(reaches))
-	tuned.Share = t.shareRead(tuned.Reach)
+	tuned.Share = t.shareRead(tuned.Page.Reach)
 	return tuned, nil
+}
+
+// lowDot is the dot product of a last match that one query in fifty has less than.
+func (t *trial) lowDot(depth int) int {
+	var dots []int
+	for _, matches := range t.matches {
+		dots = append(dots, int(matches[depth-1].dot))
+	}
+	return quantile(dots, 0.02)
 }
 
 // neededReaches returns, for each query's first matches, the reach from which its list is read.
@@ -123,8 +140,8 @@ func (t *trial) expectedOfCentres(q, depth int) int {
 	return expectedCentreDot(t.matches[q][depth-1].dot, vector.Dot(t.queries[q], t.meanCentre))
 }
 
-// neededMargins returns, for each query's page of matches, the margin from which it is scored exactly.
-func (t *trial) neededMargins(ctx context.Context) ([]int, error) {
+// pageEstimates returns what their codes give for each query's page of matches.
+func (t *trial) pageEstimates(ctx context.Context) ([]int, error) {
 	estimators, inList := make([]*quantiser.Estimator, len(t.queries)), make([][]int, len(t.infos))
 	for q, query := range t.queries {
 		estimators[q] = t.codebook.Estimator(query)
@@ -132,13 +149,12 @@ func (t *trial) neededMargins(ctx context.Context) ([]int, error) {
 			inList[match.list] = append(inList[match.list], q*pageDepth+place)
 		}
 	}
-	margins := make([]int, len(t.queries)*pageDepth)
-	return margins, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes *postings) {
+	estimates := make([]int, len(t.queries)*pageDepth)
+	return estimates, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes *postings) {
 		for _, i := range inList[list] {
 			q := i / pageDepth
 			alongCentre := t.infos[list].alongCentre(vector.Dot(t.queries[q], t.centres.Row(int(list))))
-			estimate := alongCentre + int(estimators[q].Of(codes.values, int(t.matches[q][i%pageDepth].place)))
-			margins[i] = int(t.matches[q][pageDepth-1].dot) - estimate
+			estimates[i] = alongCentre + int(estimators[q].Of(codes.values, int(t.matches[q][i%pageDepth].place)))
 		}
 	})
 }
