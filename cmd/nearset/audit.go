@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/nearset-search/nearset/internal/feature/audit"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -78,7 +80,8 @@ func (c auditCommand) tabulate(t *table, result tasks.AuditResult) {
 		}
 		t.row()
 	}
-	t.row(fmt.Sprintf("%s: %d findings among %d images; --out and --json give them all", c.Collection, len(result.Findings), result.Images))
+	t.row(fmt.Sprintf("%s: %s among %s; --out and --json give them all",
+		c.Collection, english.Plural(len(result.Findings), "finding", ""), english.Plural(result.Images, "image", "")))
 }
 
 func heading(what string, count int) string {

@@ -53,7 +53,7 @@ func Protect(next http.Handler, tokens Tokens, admits Policy) http.Handler {
 		case origins.Check(r) != nil:
 			Refuse(w, http.StatusForbidden, "a page on another origin may not write")
 		case role != Administrator && !admits(role, r):
-			turnAway(w, r, http.StatusForbidden, "this token does not admit "+r.Method+" "+r.URL.Path,
+			turnAway(w, r, http.StatusForbidden, "this token does not admit "+r.Method+" "+r.URL.Path+"; that needs NEARSET_TOKEN",
 				"The token that you signed in with does not admit this page.")
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), roleKey{}, role)))
