@@ -127,7 +127,7 @@ func (m *marks) localChange(recoloured bool, score float32) localChange {
 	switch {
 	case (areOtherWords || found && owner == Neither) && m.areLabels():
 		return localChange{found: true, kind: Captioned}
-	case areOtherWords, found && m.areAmongPrint(), score < 0.85 && m.fillOnePage(owner):
+	case areOtherWords, found && m.areAmongPrint(), score < 0.85 && (m.fillOnePage(owner) || m.coverTheObject()):
 		return localChange{found: true, onBothSides: true, isFilling: true}
 	case !found, recoloured && score > 0.97: // no map of tones is perfect, and its errors follow the picture's own outlines
 		return localChange{}

@@ -120,3 +120,36 @@ func (m *marks) areOtherWords() bool {
 	}
 	return 10*min(onlyInA, onlyInB) > len(differing)
 }
+
+// coverTheObject reports whether both pictures are an object on a plain ground, and much of each
+// object differs. Two products of one shape agree in little but their outline.
+func (m *marks) coverTheObject() bool {
+	const fromGround = 16
+	if m.share < 0.04 {
+		return false
+	}
+	for _, t := range []*tile{m.a, m.b} {
+		if paperShare(t[luma], m.covered) < 0.6 {
+			return false
+		}
+		var sample []float32
+		for i := 0; i < len(t[luma].Pix); i += 61 {
+			sample = append(sample, t[luma].Pix[i])
+		}
+		ground := percentile(sample, 0.5)
+		object, differing := 0, 0
+		for i, level := range t[luma].Pix {
+			if !m.covered[i] || plane.Abs(level-ground) <= fromGround {
+				continue
+			}
+			object++
+			if m.differs[i] {
+				differing++
+			}
+		}
+		if 5*differing <= 2*object {
+			return false
+		}
+	}
+	return true
+}

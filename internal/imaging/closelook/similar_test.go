@@ -45,6 +45,7 @@ func TestTwoFillingsOfOneLayoutAreSimilar(t *testing.T) {
 		"page":          {specimen.Posted(photo(2)), specimen.Posted(photo(3))},
 		"slogan":        {slogan("NO WAY"), slogan("MAYBE SO")},
 		"conversation":  {chat(1), chat(2)},
+		"bottle":        {specimen.Bottle(235, photo(1)), specimen.Bottle(289, photo(3))},
 		"flag":          {flag(color.RGBA{0, 80, 160, 255}), flag(color.RGBA{0, 140, 70, 255})},
 		"white on page": {specimen.Posted(photo(2)), specimen.Posted(thing())},
 	} {
