@@ -61,13 +61,14 @@ func editedCopies(b *bench) {
 	}
 	server.stop()
 
+	falselySeen := ofStrangers.seen()
 	queries := slices.Concat(strangers, sets[0].files, sets[1].files)
 	for _, peer := range strings.FieldsFunc(b.rivals, func(r rune) bool { return r == ',' }) {
 		answers := b.askPeer(peer, hard.photos, queries)
 		b.print(row{work: peer + ": index a photo; check an image", peer: brief(seconds(answers.Indexing)) + "; " + brief(seconds(answers.Checking))})
 		// A peer may see one more stranger than we do, so that no single look-alike sets its threshold.
 		ranked := slices.Sorted(slices.Values(answers.Scores[:len(strangers)]))
-		threshold := ranked[max(len(ranked)-2-ofStrangers.falselySeen(), 0)]
+		threshold := ranked[max(len(ranked)-2-falselySeen, 0)]
 		for i := range sets {
 			first := len(strangers) + i*len(hard.photos)
 			finders[i] = append(finders[i], newFinder(peer, len(hard.photos), func(photo int) bool {

@@ -70,20 +70,23 @@ func (c checked) found(upload int, key string) bool {
 	})
 }
 
-// falselySeen counts the uploads that were seen, and lists them on the standard error.
-func (c checked) falselySeen() (seen int) {
+func (c checked) seen() (count int) {
+	for _, result := range c.results {
+		if result.Seen {
+			count++
+		}
+	}
+	return count
+}
+
+// printFalselySeen takes the check of uploads that are all new, and lists those that were seen on the standard error.
+func (b *bench) printFalselySeen(work string, c checked) {
 	for i, result := range c.results {
 		if result.Seen {
 			fmt.Fprintln(os.Stderr, "seen: upload", i, "as", result.Matches[0].Key, result.Matches[0].Differences)
-			seen++
 		}
 	}
-	return seen
-}
-
-// printFalselySeen takes the check of uploads that are all new.
-func (b *bench) printFalselySeen(work string, c checked) {
-	wrong, figures := c.falselySeen(), brief(c.each)+" each"
+	wrong, figures := c.seen(), brief(c.each)+" each"
 	if c.undecided > 0 {
 		figures += fmt.Sprintf("; %d more were aligned with an image that has no file", c.undecided)
 	}

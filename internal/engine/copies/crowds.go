@@ -24,7 +24,7 @@ const (
 	mostFrames = 2 * mostInCrowd
 
 	// nearestEach is how many of its crowds a picture gets as candidates. One may be itself.
-	nearestEach = 3
+	nearestEach = 5
 )
 
 // A crowd is the images of one list that look alike as a whole, as the frames of one scene

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -28,12 +29,19 @@ func stored(t testing.TB, img image.Image) *Fingerprint {
 }
 
 // evidence is what query gives for an index that holds only indexed.
-func evidence(query, indexed *Fingerprint) int {
+func evidence(query, indexed *Fingerprint) int { return evidenceAmong(1, query, indexed) }
+
+// evidenceAmong is for an index of many identical files, of which a lookup reads 32.
+func evidenceAmong(files int, query, indexed *Fingerprint) int {
 	var votes []Vote
+	images := make([]uint32, min(files, 32))
+	for i := range images {
+		images[i] = uint32(i)
+	}
 	for _, lookup := range query.AppendLookups(nil, UsualReach) {
 		for _, word := range indexed.Words() {
-			if word.List == lookup.List && lookup.Distance(word.Code) <= lookup.Radius(1) {
-				votes = AppendVotes(votes, lookup, []uint32{word.Code}, []uint32{0}, 1)
+			if word.List == lookup.List && lookup.Distance(word.Code) <= lookup.Radius(files) {
+				votes = AppendVotes(votes, lookup, slices.Repeat([]uint32{word.Code}, len(images)), images, files)
 			}
 		}
 	}
@@ -84,6 +92,13 @@ func TestEditedCopiesAreFoundAndOthersAreNot(t *testing.T) {
 		if match, aligned := Align(copied, stored(t, scene.Draw(uint64(i+101), 480, 320))); aligned {
 			t.Errorf("%s: aligned with another picture, at %.2f", kind, match.Score)
 		}
+	}
+}
+
+func TestACropFindsAPictureThatIsIndexedVeryOften(t *testing.T) {
+	photo := scene.Draw(3, 480, 320)
+	if got := evidenceAmong(20_000, stored(t, edit.Apply(photo, edit.Cropped, 1)), stored(t, photo)); got < 120 {
+		t.Errorf("the evidence is %d", got)
 	}
 }
 

@@ -39,6 +39,10 @@ const (
 	// These let the copies of one picture find each other, however many they are.
 	leastPatchWeight = 4
 	leastWholeWeight = FairEvidence/outlineTables + 1
+
+	// So many codes that are equally near are one patch over and over, as in identical files, and not a common one.
+	fewestRepeats       = 24
+	leastRepeatedWeight = 16
 )
 
 // bestWeight is that of a vote for the lookup's own code, in a list of some length.
@@ -76,6 +80,9 @@ func AppendVotes(votes []Vote, lookup Lookup, codes, images []uint32, length int
 	leastWeight := leastPatchWeight
 	if lookup.IsOfPicture() {
 		leastWeight = leastWholeWeight
+	}
+	if len(codes) >= fewestRepeats && slices.Max(byDistance[:]) >= fewestRepeats {
+		leastWeight = leastRepeatedWeight
 	}
 	for i, code := range codes {
 		d := lookup.Distance(code)
