@@ -139,9 +139,14 @@ func (in Searching) query(body []byte) (query tasks.Query, _ error) {
 	query.Where = append(query.Where, in.Where...)
 	query.Exhaustive = query.Exhaustive || in.Exhaustive
 	if len(in.Params) > 0 {
-		if query.Params, err = tasks.ParseParams(in.Params); err != nil {
+		params, err := tasks.ParseParams(in.Params)
+		if err != nil {
 			return query, err
 		}
+		for name, value := range query.Params {
+			params[name] = cmp.Or(params[name], value)
+		}
+		query.Params = params
 	}
 	if in.Region != "" {
 		query.Region, err = tasks.ParseRegion(in.Region)
