@@ -82,6 +82,9 @@ func (c showCollection) Run(a *app) error {
 				t.row("param", method+"."+name+"="+s.Params[method][name])
 			}
 		}
+		if !slices.Equal(slices.Sorted(slices.Values(s.Searchable)), slices.Sorted(slices.Values(s.Methods))) && s.Generation > 0 {
+			t.row("searchable", strings.Join(s.Searchable, ", "))
+		}
 		for _, pattern := range s.Exclude {
 			t.row("exclude", pattern)
 		}
