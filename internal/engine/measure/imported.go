@@ -74,7 +74,9 @@ func Imported(column index.Column, given map[string]string) (Measure, error) {
 	const pairCost = 50 * time.Nanosecond
 	const side = 32 // any will do: a picture gets as far as Sign, which says why it cannot be used
 	definition := method.Definition{Name: column.Method, Summary: "Imported vectors.", Side: side, PairCost: pairCost, Params: embedding.Params}
-	wanted := maps.Clone(column.Params)
+	// Users expect the order of the cosine, and re-ranking was tuned on other vectors than theirs.
+	wanted := method.Params{"rerank": "0"}
+	maps.Copy(wanted, column.Params)
 	delete(wanted, dimensionsParam)
 	delete(wanted, unrelatedParam)
 	for name, value := range given {
