@@ -11,9 +11,14 @@ import (
 // spelling rewrites a cell in the standard way, if the cell is spelled in its own.
 type spelling func(cell string) (standard string, ok bool)
 
-var numberSpellings = []spelling{
-	numberSpelling(".", ",’\u00a0\u202f"),
-	numberSpelling(",", ".\u00a0\u202f"),
+var currencySign = regexp.MustCompile(`\p{Sc}`)
+
+// numberSpellings read amounts of one currency, or of none, since those of several cannot be compared.
+func numberSpellings(currency string) []spelling {
+	return []spelling{
+		numberSpelling(currency, ".", ",’\u00a0\u202f"),
+		numberSpelling(currency, ",", ".\u00a0\u202f"),
+	}
 }
 
 var dateSpellings = []spelling{
@@ -24,23 +29,31 @@ var dateSpellings = []spelling{
 	dateSpelling("2-Jan-2006", "2-Jan-06", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"),
 }
 
+// missingValues are what tables write for no number and no date.
+var missingValues = []string{"", "nan", "nat", "na", "n/a", "#n/a", "null"}
+
+// IsMissing reports whether a cell stands for no number and no date.
+func IsMissing(cell string) bool {
+	return slices.ContainsFunc(missingValues, func(missing string) bool { return strings.EqualFold(cell, missing) })
+}
+
 // Standardise rewrites a column whose cells are all numbers, or all dates, in one local
-// spelling: 1.234,5 becomes 1234.5, and 31/12/2024 becomes 2024-12-31. It refuses a
-// column that two spellings read differently.
+// spelling: 1.234,5 and $1,234.5 become 1234.5, and 31/12/2024 becomes 2024-12-31. Missing
+// values stay as they are. It refuses a column that two spellings read differently.
 func (t Table) Standardise(column int) error {
 	if t.Typed {
 		return nil
 	}
 	var cells []Record // each with the one cell
 	for _, r := range t.Records {
-		if strings.TrimSpace(r.Cell(column)) != "" {
+		if !IsMissing(strings.TrimSpace(r.Cell(column))) {
 			cells = append(cells, Record{r.Line, r.Cells[column : column+1]})
 		}
 	}
 	// Digits and points alone are standard already, or a version or an address.
 	spellings := dateSpellings
 	if slices.ContainsFunc(cells, func(r Record) bool { return strings.Trim(r.Cells[0], "-0123456789. ") != "" }) {
-		spellings = slices.Concat(numberSpellings, dateSpellings)
+		spellings = slices.Concat(numberSpellings(currencySign.FindString(cells[0].Cells[0])), dateSpellings)
 	}
 	var standard []string
 	for _, spelled := range spellings {
@@ -73,9 +86,10 @@ func (s spelling) readAll(cells []Record) (standard []string) {
 	return standard
 }
 
-func numberSpelling(point, groupMarks string) spelling {
+func numberSpelling(currency, point, groupMarks string) spelling {
 	number := regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}([` + groupMarks + `]\d{3})+)([` + point + `]\d+)?$`)
 	return func(cell string) (string, bool) {
+		cell = withoutCurrency(strings.Replace(cell, "−", "-", 1), currency)
 		ungrouped := strings.Map(func(r rune) rune {
 			if strings.ContainsRune(groupMarks, r) {
 				return -1
@@ -84,6 +98,24 @@ func numberSpelling(point, groupMarks string) spelling {
 		}, cell)
 		return strings.Replace(ungrouped, point, ".", 1), number.MatchString(cell)
 	}
+}
+
+// withoutCurrency turns -$5, 5 € and an accountant's ($5) into -5, 5 and -5.
+func withoutCurrency(cell, currency string) string {
+	before, after, found := strings.Cut(cell, currency)
+	if currency == "" || !found {
+		return cell
+	}
+	before = strings.TrimSpace(before)
+	after = strings.TrimSpace(after)
+	if strings.Trim(before, "-(") != "" && strings.Trim(after, ")") != "" {
+		return cell // the sign is among the digits
+	}
+	amount := before + after
+	if strings.HasPrefix(amount, "(") && strings.HasSuffix(amount, ")") {
+		return "-" + amount[1:len(amount)-1]
+	}
+	return amount
 }
 
 func dateSpelling(layouts ...string) spelling {

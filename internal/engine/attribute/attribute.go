@@ -102,7 +102,7 @@ func Of(ctx context.Context, snapshot *index.Snapshot, row int) (Values, error) 
 }
 
 // Names lists the attributes of a snapshot: the built-in ones, and then the user's in order.
-func Names(ctx context.Context, snapshot *index.Snapshot) (names []string, _ error) {
+func Names(ctx context.Context, snapshot *index.Snapshot) ([]string, error) {
 	own := map[string]bool{}
 	err := eachStored(ctx, snapshot, index.Attributes, 0, snapshot.Len(), func(_ int, stored []byte) {
 		for name := range pairs(stored) {
@@ -111,10 +111,7 @@ func Names(ctx context.Context, snapshot *index.Snapshot) (names []string, _ err
 			}
 		}
 	})
-	for _, b := range builtins {
-		names = append(names, b.name)
-	}
-	return append(names, slices.Sorted(maps.Keys(own))...), err
+	return append(BuiltinNames(), slices.Sorted(maps.Keys(own))...), err
 }
 
 func eachStored(ctx context.Context, snapshot *index.Snapshot, column index.Column, from, to int, visit func(row int, stored []byte)) error {

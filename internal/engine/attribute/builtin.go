@@ -31,6 +31,14 @@ var builtins = []builtin{
 	{name: "camera", valueType: Text, factsText: func(f picture.Facts) string { return f.Camera }},
 }
 
+// BuiltinNames lists the attributes that indexing finds.
+func BuiltinNames() (names []string) {
+	for _, b := range builtins {
+		names = append(names, b.name)
+	}
+	return names
+}
+
 func findBuiltin(name string) int {
 	return slices.IndexFunc(builtins, func(b builtin) bool { return b.name == name })
 }

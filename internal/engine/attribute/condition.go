@@ -26,9 +26,6 @@ var (
 // formatNames gives a format's name for its other extensions.
 var formatNames = map[string]string{"jpg": "jpeg", "tif": "tiff", "heif": "heic"}
 
-// missingValues are what tables write for no number and no date.
-var missingValues = []string{"", "nan", "nat", "na", "n/a", "#n/a", "null"}
-
 // condition is a test of one attribute.
 type condition struct {
 	text     string // as it was given
@@ -136,7 +133,7 @@ func (c condition) holdsOf(v value) (bool, error) {
 		return slices.ContainsFunc(c.wanted, v.matches) == (c.operator == "="), nil
 	}
 	switch wanted := c.wanted[0]; {
-	case slices.Contains(missingValues, v.folded):
+	case table.IsMissing(v.folded):
 		return false, nil
 	case v.isNumber() && wanted.isNumber():
 		return c.accepts(wanted.compareNumber(v.number)), nil

@@ -68,6 +68,9 @@ func (c condition) rows(ctx context.Context, snapshot *index.Snapshot) (bitset.S
 	if column.numbers != nil {
 		return c.rowsByNumber(column), nil
 	}
+	if err := c.checkMistakes(ctx, snapshot, column); err != nil {
+		return nil, err
+	}
 	holds := make([]bool, len(column.values))
 	for code, v := range column.values {
 		if holds[code], err = c.holdsOf(v); err != nil {

@@ -7,11 +7,12 @@ import (
 
 	"github.com/nearset-search/nearset/internal/base/labels"
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/base/table"
 	"github.com/nearset-search/nearset/tasks"
 )
 
 // Assign returns the class of each key, or "" if it has none, and in order the labelled
-// keys that are not among keys. It refuses labels that give no image a class.
+// keys that are not among keys, which are in order. It refuses labels that give no image a class.
 func Assign(collection string, keys []string, given tasks.Labels) (classes, unmatched []string, _ error) {
 	classes = make([]string, len(keys))
 	unused := maps.Clone(given.ByKey)
@@ -19,8 +20,15 @@ func Assign(collection string, keys []string, given tasks.Labels) (classes, unma
 		classes[i] = given.Of(key)
 		delete(unused, key)
 	}
+	typedAs, unmatched := table.MatchKeys(slices.Sorted(maps.Keys(unused)), func(key string) bool {
+		row, found := slices.BinarySearch(keys, key)
+		return found && classes[row] == ""
+	})
+	for key, typed := range typedAs {
+		row, _ := slices.BinarySearch(keys, key)
+		classes[row] = given.Of(typed)
+	}
 	labels.Unify(classes)
-	unmatched = slices.Sorted(maps.Keys(unused))
 
 	switch {
 	case len(keys) == 0:

@@ -71,6 +71,7 @@ func TestAttributesFilterSearches(t *testing.T) {
 	}
 	check([]string{"seller=ann", "price>=20"}, func(seed int) bool { return seed%3 != 1 && seed >= 20 && seed < 30 })
 	check([]string{"seller!=ann", "format=jpg", "width>10", "modified>2001", "taken="}, func(seed int) bool { return seed%3 == 1 || seed >= 30 })
+	check([]string{"seller=https://example.com/?a=1&width=5"}, func(int) bool { return false })
 	check([]string{"bytes>1GB"}, func(int) bool { return false })
 
 	// Other attributes stay when one is removed, and all stay when the file changes.
@@ -80,10 +81,52 @@ func TestAttributesFilterSearches(t *testing.T) {
 	s.Index(t, "c", tasks.IndexRequest{Full: true})
 	check([]string{"seller=", "price<5"}, func(seed int) bool { return seed == 1 })
 
-	for where, cause := range map[string]string{"seler=ann": "price, seller", "seller>1": "all numbers", "price=2023-01-05": "is a number"} {
+	for where, cause := range map[string]string{
+		"seler=ann": "price, seller", "seller>1": "all numbers", "price=2023-01-05": "is a number", `seller!="ann"`: "quotes",
+		"seller=ann AND price<5": "two conditions", "seller=ann,width>1": "two conditions", "seller=ann || seller=bo": "two conditions",
+	} {
 		if _, err := search.Search(t.Context(), s.Resources, "c", tasks.Query{Example: upload, Where: []string{where}}); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: %v", where, err)
 		}
+	}
+}
+
+func TestKeysAreMatchedAsPeopleTypeThem(t *testing.T) {
+	s, folder := harness.Start(t), t.TempDir()
+	for seed, key := range []string{"a/1.jpg", "a/2.jpg", "a/3.jpg", "cafe\u0301.jpg"} {
+		harness.Write(t, folder, key, harness.Picture(seed))
+	}
+	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: []string{"cch"}})
+	result, err := s.Client.SetAttributes(t.Context(), "c", tasks.AttributesRequest{ByKey: map[string]map[string]string{
+		`a\1.jpg`: {"n": "1"}, "./a/2.jpg ": {"n": "1"}, "café.jpg": {"n": "1"}, "a/3.jpg": {"n": "2"}, "./a/3.jpg": {"n": "1"},
+	}})
+	if err != nil || result.Set != 4 || !slices.Equal(result.UnknownKeys, []string{"./a/3.jpg"}) {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	got := found(t, s, tasks.Query{Example: tasks.Example{Image: harness.Picture(9)}, Where: []string{"n=1"}})
+	if slices.Sort(got); !slices.Equal(got, []string{"a/1.jpg", "a/2.jpg", "cafe\u0301.jpg"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestImportedVectorsComeInTheOrderOfTheirCosine(t *testing.T) {
+	s, _ := start(t)
+	request := tasks.ImportRequest{ImportOptions: tasks.ImportOptions{Method: "mine"}}
+	for seed := range images {
+		// Each is farther from the query than the last, and a third lie on its other side.
+		angle := (0.5 + 0.03*float64(seed)) * []float64{1, 1, -1}[seed%3]
+		request.Keys = append(request.Keys, harness.Key(seed))
+		request.Vectors = append(request.Vectors, tasks.Vector{float32(math.Cos(angle)), float32(math.Sin(angle))})
+	}
+	_, err := s.Client.Import(t.Context(), "c", request)
+	harness.Check(t, err)
+	query := tasks.Query{Example: tasks.Example{Vector: tasks.Vector{1, 0}}, K: images}
+	if got := found(t, s, query); !slices.Equal(got, request.Keys) {
+		t.Errorf("got %q", got)
+	}
+	query.Params = tasks.Params{"rerank": "1"}
+	if slices.Equal(found(t, s, query), request.Keys) {
+		t.Error("re-ranking changed nothing")
 	}
 }
 
@@ -105,7 +148,7 @@ func TestImportedVectorsAreAMethod(t *testing.T) {
 	if result, err := s.Client.Import(t.Context(), "c", request); err != nil || result.Imported != imported {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	byVector := tasks.Query{Example: tasks.Example{Vector: vectorOf(3)}, K: images, Params: tasks.Params{"rerank": "0"}}
+	byVector := tasks.Query{Example: tasks.Example{Vector: vectorOf(3)}, K: images}
 	before := found(t, s, byVector)
 	if len(before) != imported || !slices.Equal(before[:3], []string{harness.Key(3), harness.Key(13), harness.Key(23)}) {
 		t.Fatalf("got %q", before)

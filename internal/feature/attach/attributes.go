@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
+	"github.com/nearset-search/nearset/internal/base/table"
 	"github.com/nearset-search/nearset/internal/engine/attribute"
 	"github.com/nearset-search/nearset/internal/store/index"
 	"github.com/nearset-search/nearset/tasks"
@@ -21,8 +22,8 @@ func (t Target) SetAttributes(ctx context.Context, request tasks.AttributesReque
 		return result, err
 	}
 	err = t.publish(ctx, func(snapshot *index.Snapshot) (_ index.Column, values []index.Value, _ error) {
-		keys := slices.Sorted(maps.Keys(given))
-		rowOf, unknown, err := findRows(ctx, snapshot, keys)
+		byKey := maps.Clone(given)
+		rowOf, unknown, err := findTyped(ctx, snapshot, byKey)
 		if err == nil && len(rowOf) == 0 {
 			err = unknownKeysError(ctx, snapshot, unknown, "")
 		}
@@ -30,10 +31,41 @@ func (t Target) SetAttributes(ctx context.Context, request tasks.AttributesReque
 			return index.Attributes, nil, err
 		}
 		result = tasks.AttributesResult{Set: len(rowOf), UnknownKeys: unknown}
-		values, err = merged(ctx, snapshot, rowOf, given)
+		values, err = merged(ctx, snapshot, rowOf, byKey)
 		return index.Attributes, values, err
 	})
 	return result, err
+}
+
+// findTyped is findRows for keys as people type them. Values whose key is spelled in another
+// way than the image's are added under the image's.
+func findTyped(ctx context.Context, snapshot *index.Snapshot, byKey map[string]attribute.Values) (rowOf map[string]int, unknown []string, _ error) {
+	rowOf, unknown, err := findRows(ctx, snapshot, slices.Sorted(maps.Keys(byKey)))
+	if err != nil {
+		return nil, nil, err
+	}
+	var spellings []string
+	for _, typed := range unknown {
+		spellings = append(spellings, table.KeySpellings(typed)...)
+	}
+	if len(spellings) == 0 {
+		return rowOf, unknown, nil
+	}
+	slices.Sort(spellings)
+	rowOfSpelling, _, err := findRows(ctx, snapshot, slices.Compact(spellings))
+	if err != nil {
+		return nil, nil, err
+	}
+	typedAs, unknown := table.MatchKeys(unknown, func(key string) bool {
+		_, isImage := rowOfSpelling[key]
+		_, isNamed := rowOf[key]
+		return isImage && !isNamed
+	})
+	for key, typed := range typedAs {
+		rowOf[key] = rowOfSpelling[key]
+		byKey[key] = byKey[typed]
+	}
+	return rowOf, unknown, nil
 }
 
 // standardised checks the names and values, and returns them as they are stored.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/nearset-search/nearset/internal/base/table"
@@ -51,12 +52,13 @@ func ParseAttributes(data []byte) (request tasks.AttributesRequest, _ error) {
 }
 
 // attributeColumns returns each attribute's column, which it standardises. It passes over a
-// column that has no name, such as a data frame's index.
+// column that has no name, such as a data frame's index, and those that an export adds.
 func attributeColumns(t table.Table, keyAt int) (map[string]int, error) {
 	columns := map[string]int{}
+	exported := exportedHeadings(t.Header)
 	for at := range t.Header.Cells {
 		heading := table.Tidy(t.Text(t.Header, at))
-		if at == keyAt || heading == "" || strings.HasPrefix(heading, "__index_level_") {
+		if at == keyAt || heading == "" || strings.HasPrefix(heading, "__index_level_") || slices.Contains(exported, heading) {
 			continue
 		}
 		name, err := attribute.CheckName(heading)
@@ -75,4 +77,14 @@ func attributeColumns(t table.Table, keyAt int) (map[string]int, error) {
 		return nil, errors.New("only the column of keys has a heading; name the others")
 	}
 	return columns, nil
+}
+
+// exportedHeadings returns the columns that are not the user's, if the table is an export:
+// one that has every built-in attribute. In any other, a column "width" is meant to be kept.
+func exportedHeadings(header table.Record) []string {
+	headings := attribute.BuiltinNames()
+	if slices.ContainsFunc(headings, func(name string) bool { return !slices.Contains(header.Cells, name) }) {
+		return nil
+	}
+	return append(headings, "vector")
 }

@@ -2,6 +2,7 @@ package attach
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -17,9 +18,13 @@ var listings = map[string]map[string]string{
 }
 
 var tables = map[string]string{
-	"clean":      "key,seller,price,sold,sku\na.jpg,Zoë,1234.5,2024-12-31,007\nb.jpg,Bo,8,,1.200.300\n",
-	"German":     "\ufeffShop, 2024\r\n\r\nKey;Seller;Price;Sold;SKU\r\na.jpg;Zoë;1.234,5;31.12.2024;'007\r\nb.jpg;Bo;8;;1.200.300\r\n;;;;\r\n",
-	"American":   "sku,key,seller,price,sold\n007,a.jpg, Zoë ,\"1,234.5\",12/31/24\n1.200.300,b.jpg,Bo,8\n",
+	"clean":    "key,seller,price,sold,sku\na.jpg,Zoë,1234.5,2024-12-31,007\nb.jpg,Bo,8,,1.200.300\n",
+	"German":   "\ufeffShop, 2024\r\n\r\nKey;Seller;Price;Sold;SKU\r\na.jpg;Zoë;1.234,5;31.12.2024;'007\r\nb.jpg;Bo;8;;1.200.300\r\n;;;;\r\n",
+	"American": "sku,key,seller,price,sold\n007,a.jpg, Zoë ,\"1,234.5\",12/31/24\n1.200.300,b.jpg,Bo,8\n",
+	"dollars":  "key,seller,price,sold,sku\na.jpg,Zoë,\"$1,234.5\",12/31/24,007\nb.jpg,Bo,$8 ,,1.200.300\n",
+	"euros":    "key;seller;price;sold;sku\na.jpg;Zoë;1.234,5 €;31.12.2024;007\nb.jpg;Bo;8 €;;1.200.300\n",
+	"an export": "key,taken,modified,width,height,bytes,format,camera,seller,price,sold,sku,vector\n" +
+		"a.jpg,,2024-01-01,4,3,99,jpeg,,Zoë,1234.5,2024-12-31,'007,\"[1,0]\"\nb.jpg,,2024-01-01,4,3,99,jpeg,,Bo,8,,1.200.300,\"[0,1]\"\n",
 	"data frame": ",key,seller,price,sold,sku\n0,a.jpg,Zoë,1234.5,31 Dec 2024,007\n1,b.jpg,Bo,8,,1.200.300\n",
 }
 
@@ -40,6 +45,29 @@ func TestTablesReadAlike(t *testing.T) {
 	for name, text := range all {
 		if got, err := ParseAttributes([]byte(text)); err != nil || !reflect.DeepEqual(got.ByKey, listings) {
 			t.Errorf("%s: %q, %v", name, got.ByKey, err)
+		}
+	}
+}
+
+func TestColumnsAreStandardised(t *testing.T) {
+	for column, want := range map[string]string{
+		"31/12/2024|n/a|01/02/2024": "2024-12-31|n/a|2024-02-01",
+		"12,5|#N/A|1.234":           "12.5|#N/A|1234",
+		"−3|4":                      "-3|4",
+		"-$3|($4.50)|5":             "-3|-4.50|5",
+		"$3|€4":                     "$3|€4",
+		"3$50|(4)":                  "3$50|(4)",
+		"$|$$":                      "$|$$",
+	} {
+		text := "key;value\n"
+		for i, cell := range strings.Split(column, "|") {
+			text += fmt.Sprintf("%d;%s\n", i, cell)
+		}
+		request, err := ParseAttributes([]byte(text))
+		for i, cell := range strings.Split(want, "|") {
+			if got := request.ByKey[fmt.Sprint(i)]["value"]; err != nil || got != cell {
+				t.Errorf("%s gave %q for %q, %v", column, got, cell, err)
+			}
 		}
 	}
 }
