@@ -69,24 +69,41 @@ func (o *overlay) isResaturated() bool {
 			even.add(c)
 		}
 	}
-	noise := o.overallError()
+	noise := float64(o.overallError())
 	return all.hasChanged(0.07, 0.5*noise) || even.hasChanged(0.04, 0.4*noise)
 }
 
 // A saturation regresses the shifts in some cells' chroma on that chroma.
-type saturation struct{ cells, energy, product float32 }
+type saturation struct {
+	cells, energy, product float64
+	chroma, shift          [channels]float64 // sums
+}
 
 func (s *saturation) add(c *cell) {
 	s.cells++
-	s.energy += c.mean[blue]*c.mean[blue] + c.mean[red]*c.mean[red]
-	s.product += c.mean[blue]*c.shift[blue] + c.mean[red]*c.shift[red]
+	for _, channel := range []int{blue, red} {
+		chroma, shift := float64(c.mean[channel]), float64(c.shift[channel])
+		s.chroma[channel] += chroma
+		s.shift[channel] += shift
+		s.energy += chroma * chroma
+		s.product += chroma * shift
+	}
 }
 
-// hasChanged reports whether the chroma has changed by more than a share of itself, and by more than some levels.
-func (s *saturation) hasChanged(share, levels float32) bool {
+// hasChanged reports whether the chroma has changed by more than a share of itself, and by more than
+// some levels. Its mean is left out, since rounding moves all of a tinted paper the same way.
+func (s *saturation) hasChanged(share, levels float64) bool {
 	const fewest = 100
-	change := plane.Abs(s.product)
-	return s.cells >= fewest && change > share*s.energy && change > levels*plane.Sqrt(s.energy*s.cells)
+	if s.cells < fewest {
+		return false
+	}
+	energy, product := s.energy, s.product
+	for channel, chroma := range s.chroma {
+		energy -= chroma * chroma / s.cells
+		product -= chroma * s.shift[channel] / s.cells
+	}
+	change := math.Abs(product)
+	return energy > 1 && change > share*energy && change > levels*math.Sqrt(energy*s.cells)
 }
 
 func (o *overlay) hasPalette() bool {
