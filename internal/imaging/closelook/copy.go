@@ -36,6 +36,9 @@ func compareViews(a, b view) (Verdict, *mismatch) {
 	}
 	if o.isResized() {
 		verdict := o.judgeResized()
+		if verdict.AHoldsB && (o.parentIsSharpened() || o.isTooSoftToTell()) {
+			return copyOf(Neither, false, Resized), nil
+		}
 		verdict.AHoldsB = verdict.AHoldsB && !o.hidesPrint()
 		return verdict, nil
 	}
@@ -95,6 +98,9 @@ const (
 	// A picture has clearly lost detail if it has this share of the other's, and is ruined at the second.
 	lostDetail   = 0.8
 	ruinedDetail = 0.6
+
+	// A picture has been sharpened if its outlines are this much stronger than the other's.
+	sharpenedGain = 1.06
 )
 
 // judgeSameSize finds which of two pictures of one size was made from the other. A is the overlay's parent.
@@ -134,6 +140,12 @@ func (o *overlay) judgeSameSize() Verdict {
 	}
 	if verdict, applies := o.judgeLikeSteps(); applies {
 		return verdict
+	}
+	if decoded := find(func(own, other Side) bool {
+		// A lossless file may be the decoding of a later, coarser JPEG.
+		return files[own].Coding == picture.Lossless && roundings[other].missesMeans() && o.spectrum.sharesZeros(other)
+	}); decoded != Neither {
+		return copyOf(decoded.other(), false, Recompressed)
 	}
 	if parent := find(func(own, other Side) bool {
 		leaning := roundings[other].leansYetRounds(detail[other])
@@ -179,7 +191,7 @@ func (o *overlay) judgeSameSize() Verdict {
 		if !files[worse].grid.known {
 			// Only a JPEG shows what it was made from. Any other file may be the original of a poor or sharpened export.
 			poorer := mayBeTrimmed(better) || (detail[worse] > 1.1 && !roundings[better].isNear())
-			sharpened := o.spectrum.gain(better) > 1.06
+			sharpened := o.spectrum.gain(better) > sharpenedGain
 			if poorer || sharpened || files[worse].mayBeFromCamera() {
 				return copyOf(worse, false, Recompressed)
 			}

@@ -191,3 +191,40 @@ func TestAJPEGSavedAgainAtNearlyItsQualityNeverHoldsItsSource(t *testing.T) {
 		t.Errorf("only %d of 16 are held", held)
 	}
 }
+
+func faded(img image.Image) *image.RGBA {
+	return specimen.Recoloured(img, func(r, g, b float64) (float64, float64, float64) { return 90 + r/4, 90 + g/4, 90 + b/4 })
+}
+
+func TestASharpenedEnlargementNeverHoldsItsOriginal(t *testing.T) {
+	for seed := range 3 {
+		original := specimen.Scaled(faded(photo(seed)), 0.6)
+		larger := specimen.Scaled(original, 2)
+		blurred := specimen.Scaled(specimen.Scaled(larger, 0.25), 4)
+		for i, level := range larger.Pix {
+			larger.Pix[i] = uint8(min(max(2*int(level)-int(blurred.Pix[i]), 0), 255))
+		}
+		if v := judge(t, specimen.PNG(larger), specimen.PNG(original)); v.AHoldsB {
+			t.Errorf("picture %d: %+v", seed, v)
+		}
+	}
+}
+
+func TestAnEnlargementNeverHoldsASoftOriginal(t *testing.T) {
+	for seed := range 3 {
+		original := grainy(specimen.Scaled(specimen.Scaled(photo(seed), 0.1), 8), 0.4)
+		if v := judge(t, specimen.PNG(specimen.Scaled(original, 1.5)), specimen.PNG(original)); v.AHoldsB {
+			t.Errorf("picture %d: %+v", seed, v)
+		}
+	}
+}
+
+func TestAPNGOfALaterJPEGNeverHoldsTheFirst(t *testing.T) {
+	for seed := range 3 {
+		original := specimen.JPEG(grainy(photo(seed), 2), 88)
+		later := specimen.JPEG(specimen.Decode(original), 85)
+		if v := judge(t, specimen.PNG(specimen.Decode(later)), original); v.AHoldsB {
+			t.Errorf("picture %d: %+v", seed, v)
+		}
+	}
+}

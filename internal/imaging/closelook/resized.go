@@ -51,6 +51,19 @@ func (o *overlay) judgeResized() Verdict {
 	}
 }
 
+// parentIsSharpened reports whether the larger picture has stronger outlines than any kernel explains.
+// Sharpening an enlargement gives it what passes for detail of its own.
+func (o *overlay) parentIsSharpened() bool { return o.spectrum.gain(A) > sharpenedGain }
+
+// isTooSoftToTell reports whether the smaller picture has the more detail, and enlarging it
+// gives the larger as nearly as the reverse. In a soft picture, each reproduces the other.
+func (o *overlay) isTooSoftToTell() bool {
+	if o.lumaError() > 1 || o.spectrum.detailRatio() < 1.05 || !o.parent.isWhole() {
+		return false
+	}
+	return newOverlay(o.child, o.parent).lumaError() < 1.15*o.lumaError()
+}
+
 // showsReduction looks for a sign that the larger picture is not just the smaller one enlarged, with grain
 // or the flaws of another saving: detail that the smaller one has no room for, or the smaller one's own rounding.
 func (o *overlay) showsReduction(enlarged *overlay, lossOnReturn float32) bool {

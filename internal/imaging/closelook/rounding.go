@@ -161,6 +161,12 @@ func (r rounding) isTrimmedChild() bool {
 	return r.active >= enoughTerms && r.outside*5 <= r.active && r.farOutside*200 <= r.active && r.leastSpread() > 0.62
 }
 
+// missesMeans reports whether the other picture lies further from this JPEG, in the means
+// too, than rounding leaves a source. Vivid colours that are clipped can do that as well.
+func (r rounding) missesMeans() bool {
+	return r.outside*80 > r.active && r.leastSpread() > 1 && r.means.spread() > 1.5
+}
+
 // isSibling reports whether the other picture is so like this JPEG's parent that it can stand for it.
 func (r rounding) isSibling() bool {
 	return r.active > 0 && r.outside*8 <= r.active && r.leastSpread() > 0.75

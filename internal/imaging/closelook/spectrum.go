@@ -52,6 +52,24 @@ func (s *spectrum) detailRatio() float32 {
 	return (s.childDetail + negligible) / (s.parentDetail + negligible)
 }
 
+// sharesZeros reports whether the other picture lacks nearly every coarse term that one side
+// has rounded to zero. A source has faint detail there, unless it was a JPEG itself.
+func (s *spectrum) sharesZeros(side Side) bool {
+	const highest, nothing = 5, 1
+	zeros, shared := 0, 0
+	for i := range s.samples[side] {
+		for term := 1; term < blockArea; term++ {
+			if orderOf(term) <= highest && plane.Abs(s.samples[side][i][term]) < nothing {
+				zeros++
+				if plane.Abs(s.samples[side.other()][i][term]) < nothing {
+					shared++
+				}
+			}
+		}
+	}
+	return shared*10 > zeros*9
+}
+
 // add samples the blocks that start in part. The planes start at origin.
 func (s *spectrum) add(o *overlay, parent, child plane.Plane, part image.Rectangle, origin image.Point) {
 	// An odd stride visits different columns in each row.
