@@ -24,7 +24,7 @@ func tenMillion(b *bench) {
 	for _, memory := range []string{"1GiB", "4GiB", "16GiB"} {
 		work := fmt.Sprintf("%s under `--memory %s`: ", work, memory)
 		server := s.serveSearches(n, "--memory", memory)
-		for turn := 0; turn < 3000 && server.cpu() < 20*time.Second; turn++ { // these caches take longer to fill
+		for turn := 0; turn < 3000 && server.cpu() < 12*time.Second; turn++ { // these caches take longer to fill
 			server.ask(keyQuery(n-1-turn, n))
 		}
 		b.slower(work+"API, by key", server.timeByKey(), ofMillion, 2.5)
@@ -38,7 +38,11 @@ func tenMillion(b *bench) {
 		}
 		server.stop()
 	}
+}
 
+func tenMillionFarAway(b *bench) {
+	n := b.scaled(10*million, 10_000)
+	s, work := b.collageSite(n), count(n)+" images"
 	minio := testenv.MinIO(b)
 	bucket, proxy := minio.Bucket(b, "store"), minio.Proxy(b)
 	b.copyObjects(s.store, bucket)
@@ -48,10 +52,17 @@ func tenMillion(b *bench) {
 }
 
 func (b *bench) copyObjects(from, to storage.Bucket) {
+	var objects []storage.Object
 	for object, err := range from.List(b.ctx, "", "") {
-		data, _, err := storage.ReadAll(b.ctx, from, must(object, err).Key, object.Size)
-		check(storage.WriteAll(b.ctx, to, object.Key, must(data, err)))
+		objects = append(objects, must(object, err))
 	}
+	check(inParallel(b.ctx, len(objects), func(i int) error {
+		data, _, err := storage.ReadAll(b.ctx, from, objects[i].Key, objects[i].Size)
+		if err != nil {
+			return err
+		}
+		return storage.WriteAll(b.ctx, to, objects[i].Key, data)
+	}))
 }
 
 func (s site) coldStarts(work string, n int, proxy *testenv.Proxy) {
