@@ -61,7 +61,7 @@ func Open(ctx context.Context, snapshot *index.Snapshot, column string, dimensio
 
 // PayForOneQuery reports whether lists are quicker than a scan, for a lone query that
 // wants its best depth of so many rows. It shares their overhead with no other query, and
-// that grows with the depth: a re-ranker's pool of 200 breaks even at 100,000 rows.
+// that grows with the depth: a re-ranker's pool of 200 breaks even at about 125,000 rows.
 func PayForOneQuery(rows, depth int) bool {
 	const depthAtMinRows = 80
 	return rows*depthAtMinRows >= MinRows*min(depth, poolDepth)
@@ -73,7 +73,7 @@ func (s *Searcher) PayAmong(passing int) bool {
 	if passing == s.snapshot.Len() {
 		return true
 	}
-	// A code costs a quarter of a vector, but its row must be looked up if it is any good.
+	// A code has a quarter of a vector's bytes, but a filtered search reads twice as deep.
 	const codeCost = 0.5
 	read := float64(s.reads) * math.Sqrt(float64(s.snapshot.Len())/float64(passing))
 	return codeCost*read < float64(passing)
@@ -81,15 +81,17 @@ func (s *Searcher) PayAmong(passing int) bool {
 
 // Share is about the share of a column's vectors that a query reads.
 func Share(m index.Manifest, column string) float64 {
-	share := 1.0
 	for _, derived := range m.Derived {
-		var d details
 		// The oldest layer has most of the rows.
-		if derived.Kind == kind && derived.Column == column && derived.Layer == m.Tables[0].Layer && len(derived.Objects) > 0 && json.Unmarshal(derived.Details, &d) == nil {
-			share = d.Share
+		if derived.Kind != kind || derived.Column != column || derived.Layer != m.Tables[0].Layer {
+			continue
+		}
+		var d details
+		if err := json.Unmarshal(derived.Details, &d); err == nil && len(derived.Objects) > 0 {
+			return d.Share
 		}
 	}
-	return share
+	return 1
 }
 
 // rowsIn counts the entries of the segments that have a column.
@@ -129,7 +131,8 @@ func (s *Searcher) Nearest(ctx context.Context, query []byte, depth, keep int, a
 }
 
 // NearestOfEach is Nearest for many queries, which lie end to end, at a far lower cost for each.
-// It needs no estimates, so it may find a few more of the true rows.
+// It needs no estimates, so it may find a few more of the true rows. It may leave out those
+// past the first depth whose dot products are lower by a 32nd.
 func (s *Searcher) NearestOfEach(ctx context.Context, queries []byte, depth, keep int, admit func(row int) bool) ([][]vector.Hit, error) {
 	depth = max(depth, pageDepth)
 	best := vector.NewSelective(queries, s.dimensions, max(keep, depth))

@@ -93,18 +93,18 @@ func (t *trial) leastTuning(ctx context.Context) (tuned tuning, _ error) {
 	if err != nil {
 		return tuned, err
 	}
-	var margins, errors []int
+	var margins, shortfalls []int
 	for i, estimate := range estimates {
 		matches := t.matches[i/pageDepth]
 		margins = append(margins, int(matches[pageDepth-1].dot)-estimate)
-		errors = append(errors, int(matches[i%pageDepth].dot)-estimate)
+		shortfalls = append(shortfalls, int(matches[i%pageDepth].dot)-estimate)
 	}
 	// Rounding to bytes alone moves a dot product by up to a hundredth of the largest.
 	rounding := int(t.centres.Length * t.centres.Length / 100)
 	tuned.Page = routing{Reach: max(rounding, quantile(reaches, pageInLists)), Low: t.lowDot(pageDepth)}
 	tuned.Deep = routing{Reach: max(tuned.Page.Reach, quantile(t.neededReaches(poolDepth), poolInLists)), Low: t.lowDot(poolDepth)}
 	// Where the sample's matches stand far above their last, a margin below the usual error would do; but not for other queries.
-	tuned.Margin = max(rounding, quantile(margins, pageInMargin), quantile(errors, 0.9))
+	tuned.Margin = max(rounding, quantile(margins, pageInMargin), quantile(shortfalls, 0.9))
 	found := 0
 	for i := range reaches {
 		if reaches[i] <= tuned.Page.Reach && margins[i] <= tuned.Margin {

@@ -90,13 +90,6 @@ func CachedByWeight[T any](ctx context.Context, x Index, key string, build func(
 	return value, err
 }
 
-// Peek returns what Cached has under a key, if it has it.
-func Peek[T any](x Index, key string) (T, bool) {
-	kept, _ := x.built.Get(key)
-	value, found := kept.value.(T)
-	return value, found
-}
-
 // Slots keeps the values of callers' own slots in the same room as Cached.
 func (l *Library) Slots() *cache.Slots { return l.slots }
 
