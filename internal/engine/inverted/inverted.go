@@ -26,6 +26,9 @@ type tuning struct {
 	Page routing `json:"page"`
 	Deep routing `json:"deep"` // for a search past a page of matches
 
+	// Stretch multiplies what a code gives, since rounding to words shrinks a residual.
+	Stretch float64 `json:"stretch"`
+
 	// Margin is how far an estimate may fall short, and its vector be scored exactly.
 	Margin int `json:"margin"`
 

@@ -54,12 +54,13 @@ type router struct {
 	chosen []vector.Rank
 }
 
-// routingFor counts a filtered search as a deep one, since its matches are as far off.
-func (t tuning) routingFor(depth int, filtered bool) routing {
+// forDepth returns the routing and the margin of a search. A filtered one counts as deep, since its
+// matches are as far off. More of a deep search's matches lie near its last, so its margin is wider.
+func (t tuning) forDepth(depth int, filtered bool) (routing, int) {
 	if depth > 2*pageDepth || filtered {
-		return t.Deep
+		return t.Deep, t.Margin * 3 / 2
 	}
-	return t.Page
+	return t.Page, t.Margin
 }
 
 // nextRound returns the lists that a query reads next, until the next call. bar is the dot

@@ -147,6 +147,7 @@ func (s *Searcher) NearestOfEach(ctx context.Context, queries []byte, depth, kee
 type layerSearch struct {
 	*layerLists
 	routing routing
+	stretch float64
 	margin  int
 	rowOf   rowFunc
 }
@@ -161,7 +162,8 @@ func (s *Searcher) eachLayer(ctx context.Context, depth int, admit func(row int)
 		if layer.objects != nil {
 			lists, err := layer.open(ctx, x, s.dimensions)
 			if err == nil {
-				err = search(layerSearch{lists, layer.routingFor(depth, admit != nil), layer.Margin, rowOf})
+				routing, margin := layer.forDepth(depth, admit != nil)
+				err = search(layerSearch{lists, routing, layer.Stretch, margin, rowOf})
 			}
 			if err != nil {
 				return err

@@ -43,6 +43,13 @@ type candidate struct {
 	position, estimate int32
 }
 
+// estimateParts is a query's dot product with gain × centre, and what a code gives for that with the residual.
+type estimateParts struct{ alongCentre, ofCode int }
+
+func (e estimateParts) sum(stretch float64) int {
+	return e.alongCentre + int(stretch*float64(e.ofCode))
+}
+
 func (s *single) run(ctx context.Context) error {
 	s.singleRoom = spareRoom.Get().(*singleRoom)
 	defer spareRoom.Put(s.singleRoom)
@@ -97,9 +104,11 @@ func (s *single) estimate(ctx context.Context, lists []int32) error {
 
 func (s *single) addCandidates(list int32, codes *postings) {
 	alongCentre := s.infos[list].alongCentre(s.centreDots[list])
-	s.estimates = s.estimator.Above(s.estimates[:0], codes.values, int(s.infos[list].Rows), s.leastEstimate()-1-alongCentre)
+	bar := int(float64(s.leastEstimate()-alongCentre)/s.stretch) - 1
+	s.estimates = s.estimator.Above(s.estimates[:0], codes.values, int(s.infos[list].Rows), bar)
 	for _, hit := range s.estimates {
-		s.candidates = append(s.candidates, candidate{entry: entry{list, hit.Row}, estimate: int32(alongCentre) + hit.Dot})
+		estimate := estimateParts{alongCentre, int(hit.Dot)}.sum(s.stretch)
+		s.candidates = append(s.candidates, candidate{entry: entry{list, hit.Row}, estimate: int32(estimate)})
 	}
 }
 

@@ -94,7 +94,9 @@ func (t *trial) leastTuning(ctx context.Context) (tuned tuning, _ error) {
 		return tuned, err
 	}
 	var margins, shortfalls []int
-	for i, estimate := range estimates {
+	tuned.Stretch = t.unbiasedStretch(estimates)
+	for i, parts := range estimates {
+		estimate := parts.sum(tuned.Stretch)
 		matches := t.matches[i/pageDepth]
 		margins = append(margins, int(matches[pageDepth-1].dot)-estimate)
 		shortfalls = append(shortfalls, int(matches[i%pageDepth].dot)-estimate)
@@ -114,6 +116,17 @@ func (t *trial) leastTuning(ctx context.Context) (tuned tuning, _ error) {
 	tuned.Recall = float64(found) / float64(len(reaches))
 	tuned.Share = t.shareRead(tuned.Page.Reach)
 	return tuned, nil
+}
+
+// unbiasedStretch makes the matches' estimates right on average, if their residuals count for much.
+func (t *trial) unbiasedStretch(estimates []estimateParts) float64 {
+	const most = 1.7
+	ofResiduals, ofCodes := 0, 0
+	for i, parts := range estimates {
+		ofResiduals += int(t.matches[i/pageDepth][i%pageDepth].dot) - parts.alongCentre
+		ofCodes += parts.ofCode
+	}
+	return min(max(float64(ofResiduals)/float64(max(ofCodes, 1)), 1), most)
 }
 
 // lowDot is the dot product of a last match that one query in fifty has less than.
@@ -141,7 +154,7 @@ func (t *trial) expectedOfCentres(q, depth int) int {
 }
 
 // pageEstimates returns what their codes give for each query's page of matches.
-func (t *trial) pageEstimates(ctx context.Context) ([]int, error) {
+func (t *trial) pageEstimates(ctx context.Context) ([]estimateParts, error) {
 	estimators, inList := make([]*quantiser.Estimator, len(t.queries)), make([][]int, len(t.infos))
 	for q, query := range t.queries {
 		estimators[q] = t.codebook.Estimator(query)
@@ -149,12 +162,12 @@ func (t *trial) pageEstimates(ctx context.Context) ([]int, error) {
 			inList[match.list] = append(inList[match.list], q*pageDepth+place)
 		}
 	}
-	estimates := make([]int, len(t.queries)*pageDepth)
+	estimates := make([]estimateParts, len(t.queries)*pageDepth)
 	return estimates, eachList(ctx, upTo(len(t.infos)), t.codes, func(list int32, codes *postings) {
 		for _, i := range inList[list] {
 			q := i / pageDepth
 			alongCentre := t.infos[list].alongCentre(vector.Dot(t.queries[q], t.centres.Row(int(list))))
-			estimates[i] = alongCentre + int(estimators[q].Of(codes.values, int(t.matches[q][i%pageDepth].place)))
+			estimates[i] = estimateParts{alongCentre, int(estimators[q].Of(codes.values, int(t.matches[q][i%pageDepth].place)))}
 		}
 	})
 }
