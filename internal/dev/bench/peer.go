@@ -25,7 +25,7 @@ func (b *bench) peerOn(python, script string, args ...string) string {
 	}
 	command := exec.CommandContext(b.ctx, python, append([]string{"-c", program}, args...)...)
 	command.Env = []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "REPEATS=" + strconv.Itoa(b.repeats)}
-	// The OpenBLAS in FAISS's wheel takes a processor that is newer than itself for a Pentium 4.
+	// The OpenBLAS in FAISS's wheel takes a processor that is newer than itself for one without AVX.
 	if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512VL, cpuid.AVX512BW, cpuid.AVX512DQ) {
 		command.Env = append(command.Env, "OPENBLAS_CORETYPE=SkylakeX")
 	} else if cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3) {
