@@ -125,6 +125,7 @@ func (c corpus) measureDuplicates(hard edits) (_ finder, first time.Duration) {
 		return result, queue.workers[0].cpu() - before
 	}
 	result, first := search()
+	c.underGigabyte(c.work("first `duplicates`, the worker's peak memory"), queue.workers[0].peak())
 	g := grouping{result, originalOf}
 	c.printGrouping(c.work("first `duplicates`"), g, first)
 	if c.size > mostFiles {
@@ -139,7 +140,7 @@ func (c corpus) measureDuplicates(hard edits) (_ finder, first time.Duration) {
 	c.slower(c.work("`duplicates` after three changes"), later, rival{"the first", first}, 0.05)
 	_, filtered := search("--where", fmt.Sprint("width<=", blendWidth))
 	c.slower(c.work("then `duplicates --where`"), filtered, rival{"the first", first}, noTarget)
-	c.underGigabyte(c.work("the worker's peak memory"), queue.workers[0].peak())
+	c.underGigabyte(c.work("the worker's peak memory after all three"), queue.workers[0].peak())
 
 	found := g.found()
 	return newFinder("`duplicates`", len(hard.files), func(i int) bool { return found[editKey(i)] }), first

@@ -22,6 +22,8 @@ type scope struct {
 	Where     []string   `json:"where,omitempty"` // of the checked collection
 }
 
+func (s scope) key() string { return s.Work + s.Checked.Manifest + s.Reference.Manifest }
+
 type generation struct {
 	Collection string `json:"collection"`
 	Manifest   string `json:"manifest"`
@@ -69,7 +71,7 @@ type census struct {
 }
 
 func (h *handlers) census(ctx context.Context, s scope) (*census, error) {
-	return h.censuses.Load(ctx, s.Work+s.Checked.Manifest+s.Reference.Manifest, func() (_ *census, err error) {
+	return h.censuses.Load(ctx, s.key(), func() (_ *census, err error) {
 		var c census
 		if c.checked, err = h.indexes.Of(s.Checked.Collection).SnapshotAt(ctx, s.Checked.Manifest); err != nil {
 			return nil, err

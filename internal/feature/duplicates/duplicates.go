@@ -52,7 +52,7 @@ func Register(rt *runner.Runtime, resources *process.Resources, update updater) 
 		Resources: resources,
 		update:    update,
 		indexes:   index.NewLibrary(resources.Store, resources.Budget.Caches().Part(8)),
-		censuses:  cache.New(resources.Budget.Caches(), (*census).size),
+		censuses:  cache.New(resources.Budget.Caches().Part(5), (*census).size),
 	}
 	h.lists = intermediate.Handle(rt, h.Store, "nearset:duplicates:lists", h.joinRange)
 	h.candidates = intermediate.Handle(rt, h.Store, "nearset:duplicates:candidates", h.lookUp)
@@ -133,6 +133,7 @@ func (h *handlers) search(ctx context.Context, run *runner.Run, checked, referen
 	if err != nil {
 		return result, err
 	}
+	defer h.censuses.Remove(s.key())
 	var aligned []alignedPair
 	if request.Loosest() != tasks.RelationIdentical {
 		if err := cmp.Or(copies.RequireFingerprints(checked.Collection(), checked.Manifest), copies.RequireFingerprints(reference.Collection(), reference.Manifest)); err != nil {

@@ -20,7 +20,7 @@ func (r *registration) isOnlySimilar(v Verdict, local localChange) bool {
 		return true
 	case hasAny(Tilted, Skewed) && local.found && v.Score < 0.5: // bent to fit, and still half of it differs
 		return true
-	case v.has(Hue) && local.found && v.Score < 0.62: // two plain pictures that share a watermark
+	case hasAny(Hue, Saturation) && local.found && v.Score < 0.62: // two plain pictures that share a watermark or a logo
 		return true
 	case hasAny(Brightness, Hue, Saturation, Reframed) && isFeatureless(r.inner[luma]): // another flag, or another gradient
 		return true
