@@ -129,7 +129,7 @@ func TestContentSurvivesARenameAndAChangeOfMode(t *testing.T) {
 	check(t, os.Rename("old", `.\new`))
 	check(t, os.Chmod(`.\new`, 0o444))
 	check(t, os.Link(`.\new`, "link"))
-	if after := wantContent(t, b, `.\new`, "old"); after.Content != before.Content {
+	if after := wantContent(t, b, `.\new`, "old"); after.Content != before.Content || after.Access == before.Access {
 		t.Errorf("%+v became %+v", before, after)
 	}
 	if link := identify(t, b, "link"); link.Links != 2 || !link.SameFile(identify(t, b, `.\new`)) {

@@ -16,6 +16,7 @@ func describeFile(key string, info fs.FileInfo, born int64) Object {
 		Size:     info.Size(),
 		Version:  version(info),
 		Content:  strconv.FormatUint(content, 36),
+		Access:   accessStamp(info),
 		Modified: info.ModTime(),
 	}
 }

@@ -32,6 +32,9 @@ func birthStamp(_ *os.File, _ string, info fs.FileInfo) int64 {
 	return attributes(info).CreationTime.Nanoseconds()
 }
 
+// accessStamp is constant, since a change of access leaves the version as it is.
+func accessStamp(fs.FileInfo) uint32 { return 0 }
+
 func linkCount(file *os.File, _ fs.FileInfo) (int, error) {
 	var data windows.ByHandleFileInformation
 	err := windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &data)

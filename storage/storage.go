@@ -19,9 +19,11 @@ type Object struct {
 	Size int64
 	// Version is opaque. It changes whenever the content does, and sometimes when it does not.
 	Version string
-	// Content is like Version, but stays the same when a file is renamed or given other
-	// permissions. So it misses an edit in place that restores the modification time.
-	Content  string
+	// Content is like Version, but stays the same when a file is renamed or its Access
+	// changes. So it misses an edit in place that restores the modification time.
+	Content string
+	// Access changes with a file's mode, owner and number of names. It is 0 in S3.
+	Access   uint32
 	Modified time.Time
 }
 

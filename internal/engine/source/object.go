@@ -12,6 +12,7 @@ type Object struct {
 	Size     int64     `json:"size"`
 	Version  string    `json:"version"`
 	Content  string    `json:"content,omitempty"`
+	Access   uint32    `json:"access,omitempty"`
 	Modified time.Time `json:"modified,omitzero"`
 }
 

@@ -16,7 +16,7 @@ import (
 func entryOf(object source.Object) index.Entry {
 	return index.Entry{
 		Key: object.Key, Version: object.Version, Size: object.Size, Modified: object.Modified,
-		FileStamp: xxhash.Sum64String(object.Content),
+		FileStamp: xxhash.Sum64String(object.Content), Access: object.Access,
 	}
 }
 
@@ -24,6 +24,11 @@ func entryOf(object source.Object) index.Entry {
 // content. It proves nothing: an edit in place may have restored the modification time.
 func seemsSame(entry index.Entry, object source.Object) bool {
 	return entry.Size == object.Size && (entry.FileStamp == 0 || entry.FileStamp == entryOf(object).FileStamp)
+}
+
+// onlyAccessChanged reports whether new permissions account for a file's new version.
+func onlyAccessChanged(entry index.Entry, object source.Object) bool {
+	return entry.FileStamp != 0 && entry.Access != object.Access && seemsSame(entry, object)
 }
 
 // copiedWithItsTime reports whether a file of a source that has moved to another disk is an

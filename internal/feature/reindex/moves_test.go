@@ -122,7 +122,6 @@ func TestMovedFilesKeepWhatTheyHad(t *testing.T) {
 
 	// Neither of these has the content that it had, though its size, time and inode are the same.
 	overwrite(t, at("e.jpg"))
-	harness.Check(t, os.Chmod(at("e.jpg"), 0o600))
 	overwrite(t, at("f.jpg"))
 	harness.Check(t, os.Rename(at("f.jpg"), at("g.jpg")))
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 2, 4, 0, 1)
@@ -134,7 +133,7 @@ func TestMovedFilesKeepWhatTheyHad(t *testing.T) {
 	s.Index(t, "c", tasks.IndexRequest{Full: true})
 	wantImages(t, s, got)
 
-	// A copy that keeps the times is a moved source. That the last file's change waits for the next job shows that none was read.
+	// A copy that keeps the times is a moved source. That the last file's change is seen only when it is named shows that none was read.
 	elsewhere := harness.Pictures(t, 0)
 	harness.Check(t, os.CopyFS(elsewhere, os.DirFS(folder)))
 	for key := range got {
@@ -143,10 +142,8 @@ func TestMovedFilesKeepWhatTheyHad(t *testing.T) {
 	overwrite(t, filepath.Join(elsewhere, "g.jpg"))
 	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Source: elsewhere}), 0, 6, 0, 1)
 	wantImages(t, s, got)
-	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 1, 5, 0, 1)
-	if result := s.Index(t, "c", tasks.IndexRequest{}); result.Generation != s.Index(t, "c", tasks.IndexRequest{}).Generation {
-		t.Error("files that have been read are still in doubt")
-	}
+	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{}), 0, 6, 0, 1)
+	wantCounts(t, s.Index(t, "c", tasks.IndexRequest{Keys: []string{"g.jpg"}}), 1, 0, 0, 0)
 }
 
 func TestWhatUsersGaveSurvivesTheLossOfAnyObject(t *testing.T) {

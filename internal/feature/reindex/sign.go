@@ -43,7 +43,7 @@ type item struct {
 	// Same says that the listed version is known to have the content of that earlier row.
 	Same bool `json:"same,omitempty"`
 
-	// Presumed says that only its size and time speak for that, so the next job is to read it.
+	// Presumed says that only its size and time speak for that, so it is read before anything is removed by it.
 	Presumed bool `json:"presumed,omitempty"`
 
 	// Misnamed says that Key stands for one that is not text, and cannot be fetched.

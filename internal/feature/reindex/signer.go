@@ -105,7 +105,9 @@ func (s signer) row(ctx context.Context, listed item, earlier index.Row) (index.
 		return s.keepUnread(carried(earlier, listed.Object, listed.ID))
 	case isUnusable && earlier.State == index.Image && unusable.Denied && seemsSame(earlier.Entry, listed.Object):
 		row = carried(earlier, listed.Object, listed.ID)
-		row.Version = earlier.Version // so that the next job looks again
+		// So that the next job looks again.
+		row.Version = earlier.Version
+		row.Access = earlier.Access
 		return s.keepUnread(row)
 	case isUnusable:
 		return s.skip(now, earlier, unusable)

@@ -124,7 +124,7 @@ func (u *update) ofSource(ctx context.Context) error {
 // keepUnlisted keeps an entry of a folder that could not be listed.
 func (u *update) keepUnlisted(old stored) {
 	if u.lacksAColumn(old) {
-		object := source.Object{Key: old.Key, Size: old.Size, Version: old.Version, Modified: old.Modified}
+		object := source.Object{Key: old.Key, Size: old.Size, Version: old.Version, Access: old.Access, Modified: old.Modified}
 		u.held = append(u.held, &change{Object: object, before: old, same: true})
 	} else {
 		u.countAsItIs(old)
@@ -233,13 +233,17 @@ func (u *update) consider(ctx context.Context, listed change, inOrder bool) (err
 		u.job.run.Advance(1)
 		return nil
 	}
-	sameVersion := old.isSettled() && old.Version == listed.Version && old.Version != "" && !old.Presumed
+	askedToLook := old.Presumed && len(u.job.request.Keys) > 0
+	sameVersion := old.isSettled() && old.Version == listed.Version && old.Version != "" && !askedToLook
 	if sameVersion && !u.job.request.Full && !u.lacksAColumn(old) {
 		u.countAsItIs(old)
 		u.job.run.Advance(1)
 		return nil
 	}
-	listed.presumed = !sameVersion && old.isSettled() && u.sourceMoved() && copiedWithItsTime(old.Entry, listed.Object)
+	if !sameVersion && old.isSettled() && !askedToLook {
+		copied := u.sourceMoved() && copiedWithItsTime(old.Entry, listed.Object)
+		listed.presumed = copied || onlyAccessChanged(old.Entry, listed.Object)
+	}
 	listed.same = sameVersion || listed.presumed
 	if old.State == index.Image && old.Size != listed.Size {
 		u.resized++

@@ -50,14 +50,16 @@ type Entry struct {
 	Digest        Digest
 	Modified      time.Time // zero if it is not known
 
-	// FileStamp stands for storage.Object's Content, by which a renamed file is known.
+	// FileStamp and Access stand for storage.Object's Content and Access, by which a
+	// file that was renamed or given other permissions is known without reading it.
 	FileStamp uint64
+	Access    uint32
 
 	// Incomplete says that the image could not be read when a column was added.
 	Incomplete bool
 
-	// Presumed says that this Version was taken to have the Digest without being read, when
-	// the source moved to another disk. The next index job reads it.
+	// Presumed says that this Version was taken to have the Digest without being read, after
+	// a chmod or a move of the source to another disk.
 	Presumed bool
 }
 
@@ -85,8 +87,9 @@ const (
 	atID            = 37 // where the header of format 1 ends
 	atModified      = 45
 	atFileStamp     = 53
-	atFlags         = 61
-	entryHeader     = 62
+	atAccess        = 61
+	atFlags         = 65
+	entryHeader     = 66
 )
 
 var le = binary.LittleEndian
@@ -105,6 +108,7 @@ func (e Entry) encode() []byte {
 		le.PutUint64(data[atModified:], uint64(e.Modified.UnixNano()))
 	}
 	le.PutUint64(data[atFileStamp:], e.FileStamp)
+	le.PutUint32(data[atAccess:], e.Access)
 	if e.Incomplete {
 		data[atFlags] |= flagIncomplete
 	}
@@ -139,6 +143,7 @@ func (e encodedEntry) decode() Entry {
 		Height:     int(le.Uint32(e[atHeight:])),
 		Digest:     e.digest(),
 		FileStamp:  le.Uint64(e[atFileStamp:]),
+		Access:     le.Uint32(e[atAccess:]),
 		Incomplete: e[atFlags]&flagIncomplete != 0,
 		Presumed:   e[atFlags]&flagPresumed != 0,
 	}
