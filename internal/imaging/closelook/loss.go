@@ -67,7 +67,7 @@ func showsCodecLoss(source, copy []block, isSourceLossless bool) bool {
 	// Grain is only added, and lies on plain areas as on busy ones.
 	unevenness := inBusy.meanSquare() / inPlain.meanSquare()
 	mayBeGrain := unevenness < 1.3 || unevenness < 20 && faintMiddle.sourceShare() > 0.86
-	mayBeSharpened := middle.correlation() > 0.3 && !(isSourceLossless && isCleaner(source, copy))
+	mayBeSharpened := middle.correlation() > 0.3 && (!isSourceLossless || !isCleaner(source, copy))
 	// A JPEG's steps spare the coarse terms.
 	mayBeJPEG := strongCoarse.meanSquare() < 0.33*strongFine.meanSquare()
 	return isWeaker && !mayBeGrain && !mayBeSharpened && !mayBeJPEG

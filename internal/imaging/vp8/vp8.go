@@ -65,7 +65,7 @@ type decoder struct {
 
 func newDecoder(data []byte) (*decoder, error) {
 	d := new(decoder)
-	if err := d.header.read(data); err != nil {
+	if err := d.read(data); err != nil {
 		return nil, err
 	}
 	d.grid = d.size.Add(image.Pt(MacroblockSide-1, MacroblockSide-1)).Div(MacroblockSide)
