@@ -23,7 +23,11 @@ func Size(data []byte) (image.Point, error) {
 	if data[0]&interFrame != 0 || string(data[3:6]) != startCode {
 		return image.Point{}, errHeader
 	}
-	return image.Pt(int(binary.LittleEndian.Uint16(data[6:])&sideMask), int(binary.LittleEndian.Uint16(data[8:])&sideMask)), nil
+	size := image.Pt(int(binary.LittleEndian.Uint16(data[6:])&sideMask), int(binary.LittleEndian.Uint16(data[8:])&sideMask))
+	if size.X == 0 || size.Y == 0 {
+		return image.Point{}, errHeader
+	}
+	return size, nil
 }
 
 // Memory is an upper estimate of the bytes that decoding a frame of some size takes.
