@@ -70,11 +70,8 @@ func Check(ctx context.Context, resources *process.Resources, collection string,
 }
 
 func (c *checker) checkKey(ctx context.Context, key string) (result tasks.CheckResult, err error) {
-	if c.own, err = c.snapshot.Find(ctx, key); err != nil {
-		return result, err
-	}
-	entry, err := c.snapshot.EntryAt(ctx, c.own)
-	if err != nil {
+	var entry index.Entry
+	if c.own, entry, err = c.snapshot.FindEntry(ctx, key); err != nil {
 		return result, err
 	}
 	err = c.Original(ctx, c.snapshot, entry, func(ctx context.Context, data []byte) (err error) {

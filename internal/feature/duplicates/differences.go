@@ -45,11 +45,7 @@ func indexedFile(ctx context.Context, indexes *index.Library, image tasks.Decisi
 		return copies.File{}, err
 	}
 	return index.Read(ctx, indexes.Of(image.Collection), func(snapshot *index.Snapshot) (copies.File, error) {
-		row, err := snapshot.Find(ctx, image.Key)
-		if err != nil {
-			return copies.File{}, err
-		}
-		entry, err := snapshot.EntryAt(ctx, row)
+		_, entry, err := snapshot.FindEntry(ctx, image.Key)
 		return copies.File{Source: snapshot.Source, Key: entry.Key, Bytes: entry.Size, Digest: entry.Digest}, err
 	})
 }

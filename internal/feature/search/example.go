@@ -44,11 +44,7 @@ func ofIndexedImage(ctx context.Context, resources *process.Resources, snapshot 
 	if snapshot == nil {
 		return nil, query, problem.Invalid("a key needs a collection to be in")
 	}
-	row, err := snapshot.Find(ctx, given.Key)
-	if err != nil {
-		return nil, query, err
-	}
-	entry, err := snapshot.EntryAt(ctx, row)
+	row, entry, err := snapshot.FindEntry(ctx, given.Key)
 	if err != nil {
 		return nil, query, err
 	}

@@ -80,11 +80,7 @@ type thumbnailReply struct {
 }
 
 func (in *thumbnailRequest) answer(ctx context.Context, maker *thumbnail.Maker, snapshot *index.Snapshot) (*thumbnailReply, error) {
-	row, err := snapshot.Find(ctx, in.Key)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := snapshot.EntryAt(ctx, row)
+	_, entry, err := snapshot.FindEntry(ctx, in.Key)
 	if err != nil {
 		return nil, err
 	}

@@ -71,11 +71,7 @@ func withDigests(ctx context.Context, indexes *index.Library, images []Image) ([
 			}
 			snapshots[image.Collection] = snapshot
 		}
-		row, err := snapshots[image.Collection].Find(ctx, image.Key)
-		if err != nil {
-			return nil, err
-		}
-		entry, err := snapshots[image.Collection].EntryAt(ctx, row)
+		_, entry, err := snapshots[image.Collection].FindEntry(ctx, image.Key)
 		if err != nil {
 			return nil, err
 		}

@@ -202,3 +202,12 @@ func (s *Snapshot) Find(ctx context.Context, key string) (int, error) {
 		return row, nil
 	}
 }
+
+// FindEntry is Find for a caller that also wants the image's entry.
+func (s *Snapshot) FindEntry(ctx context.Context, key string) (row int, entry Entry, err error) {
+	if row, err = s.Find(ctx, key); err != nil {
+		return 0, Entry{}, err
+	}
+	entry, err = s.EntryAt(ctx, row)
+	return row, entry, err
+}
