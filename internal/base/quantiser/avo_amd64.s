@@ -38,7 +38,7 @@ block:
 line:
 	VBROADCASTI128 (AX)(R10*1), Y6
 	VBROADCASTI128 16(AX)(R10*1), Y7
-	PREFETCHT1     (BX)
+	PREFETCHT0     (BX)
 	VMOVUPS        (DX), Y8
 	VPSRLW         $0x04, Y8, Y9
 	VPAND          Y0, Y8, Y8
@@ -125,7 +125,7 @@ block:
 line:
 	VBROADCASTI32X4 (AX)(R10*1), Z4
 	VBROADCASTI32X4 16(AX)(R10*1), Z5
-	PREFETCHT1      (BX)
+	PREFETCHT0      (BX)
 	VMOVUPS         (DX), Z6
 	VPSRLW          $0x04, Z6, Z7
 	VPANDD          Z0, Z6, Z6

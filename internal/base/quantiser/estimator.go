@@ -52,7 +52,7 @@ func (c Codebook) Estimator(query []byte) *Estimator {
 }
 
 // leadBytes is how far ahead of its scan an estimator has the processor fetch codes.
-const leadBytes = 24 << 10
+const leadBytes = 16 << 10
 
 // Expect tells the estimator the codes that the next calls of Above will have, in order. Short
 // runs of codes that lie apart are then scanned as fast as one long one. It uses up the list.

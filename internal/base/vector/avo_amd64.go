@@ -31,3 +31,12 @@ func countAboveAVX512(dots []int32, bars *[32]int32, counts *[32]int32)
 
 //go:noescape
 func matVecAVX2(matrix []float32, x []float32, out []float32, stride int)
+
+//go:noescape
+func packEightAVX2(panel []byte, rows []byte)
+
+//go:noescape
+func splitAVX512(ranks []int64, pivot int64) int
+
+//go:noescape
+func sortShortAVX512(ranks []int64)

@@ -1360,3 +1360,187 @@ by1_inner:
 by1_done:
 	VZEROUPPER
 	RET
+
+// func packEightAVX2(panel []byte, rows []byte)
+// Requires: AVX, AVX2
+TEXT ·packEightAVX2(SB), NOSPLIT, $0-48
+	MOVQ         panel_base+0(FP), AX
+	MOVQ         rows_len+32(FP), CX
+	MOVL         $0x80808080, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	SHRQ         $0x03, CX
+	MOVQ         rows_base+24(FP), DX
+	LEAQ         (CX)(CX*2), BX
+	MOVQ         DX, SI
+	LEAQ         (DX)(CX*4), DI
+	MOVQ         CX, R8
+
+groups:
+	VPXOR      (SI), Y0, Y1
+	VPXOR      (SI)(CX*1), Y0, Y2
+	VPXOR      (SI)(CX*2), Y0, Y3
+	VPXOR      (SI)(BX*1), Y0, Y4
+	VPXOR      (DI), Y0, Y5
+	VPXOR      (DI)(CX*1), Y0, Y6
+	VPXOR      (DI)(CX*2), Y0, Y7
+	VPXOR      (DI)(BX*1), Y0, Y8
+	VUNPCKLPS  Y2, Y1, Y9
+	VUNPCKHPS  Y2, Y1, Y1
+	VUNPCKLPS  Y4, Y3, Y2
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  Y6, Y5, Y4
+	VUNPCKHPS  Y6, Y5, Y5
+	VUNPCKLPS  Y8, Y7, Y6
+	VUNPCKHPS  Y8, Y7, Y7
+	VUNPCKLPD  Y2, Y9, Y8
+	VUNPCKHPD  Y2, Y9, Y2
+	VUNPCKLPD  Y3, Y1, Y9
+	VUNPCKHPD  Y3, Y1, Y1
+	VUNPCKLPD  Y6, Y4, Y3
+	VUNPCKHPD  Y6, Y4, Y4
+	VUNPCKLPD  Y7, Y5, Y6
+	VUNPCKHPD  Y7, Y5, Y5
+	VPERM2F128 $0x20, Y3, Y8, Y7
+	VMOVDQU    Y7, (AX)
+	VPERM2F128 $0x20, Y4, Y2, Y7
+	VMOVDQU    Y7, 128(AX)
+	VPERM2F128 $0x20, Y6, Y9, Y7
+	VMOVDQU    Y7, 256(AX)
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VMOVDQU    Y7, 384(AX)
+	VPERM2F128 $0x31, Y3, Y8, Y3
+	VMOVDQU    Y3, 512(AX)
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VMOVDQU    Y2, 640(AX)
+	VPERM2F128 $0x31, Y6, Y9, Y2
+	VMOVDQU    Y2, 768(AX)
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VMOVDQU    Y1, 896(AX)
+	ADDQ       $0x00000400, AX
+	ADDQ       $0x20, SI
+	ADDQ       $0x20, DI
+	SUBQ       $0x20, R8
+	JG         groups
+	LEAQ       (DX)(CX*8), DX
+	VZEROUPPER
+	RET
+
+// func splitAVX512(ranks []int64, pivot int64) int
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, POPCNT
+TEXT ·splitAVX512(SB), $8256-40
+	MOVQ         ranks_base+0(FP), AX
+	MOVQ         ranks_len+8(FP), CX
+	MOVQ         pivot+24(FP), DX
+	VPBROADCASTQ DX, Z0
+	MOVQ         CX, SI
+	XORQ         DX, DX
+	XORQ         BX, BX
+	XORQ         DI, DI
+
+split:
+	MOVQ          SI, R8
+	MOVQ          $0x00000008, R9
+	CMPQ          R8, R9
+	CMOVQGT       R9, R8
+	MOVQ          $0x000000ff, R9
+	BZHIQ         R8, R9, R9
+	KMOVW         R9, K1
+	VMOVDQU64.Z   (AX)(DI*8), K1, Z1
+	VPCMPGTQ      Z0, Z1, K1, K2
+	KXORW         K1, K2, K3
+	VPCOMPRESSQ.Z Z1, K2, Z2
+	VPCOMPRESSQ.Z Z1, K3, Z1
+	VMOVDQU64     Z2, K1, (AX)(DX*8)
+	VMOVDQU64     Z1, (SP)(BX*8)
+	KMOVD         K2, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, DX
+	KMOVD         K3, R8
+	POPCNTL       R8, R8
+	ADDQ          R8, BX
+	SUBQ          $0x08, SI
+	ADDQ          $0x08, DI
+	CMPQ          DI, CX
+	JB            split
+	LEAQ          (AX)(DX*8), AX
+	MOVQ          BX, SI
+	XORQ          CX, CX
+
+copy:
+	VMOVDQU64 (SP)(CX*8), Z0
+	MOVQ      SI, DI
+	MOVQ      $0x00000008, R8
+	CMPQ      DI, R8
+	CMOVQGT   R8, DI
+	MOVQ      $0x000000ff, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVDQU64 Z0, K1, (AX)(CX*8)
+	SUBQ      $0x08, SI
+	ADDQ      $0x08, CX
+	CMPQ      CX, BX
+	JB        copy
+	MOVQ      DX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func sortShortAVX512(ranks []int64)
+// Requires: AVX, AVX512BW, AVX512F, BMI2, CMOV, POPCNT
+TEXT ·sortShortAVX512(SB), NOSPLIT, $256-24
+	MOVQ         ranks_base+0(FP), AX
+	MOVQ         ranks_len+8(FP), CX
+	MOVQ         $-9223372036854775808, DX
+	MOVQ         $+9223372036854775807, BX
+	MOVQ         $-1, SI
+	BZHIQ        CX, SI, SI
+	VPBROADCASTQ BX, Z0
+	KMOVW        SI, K1
+	SHRQ         $0x08, SI
+	VPBROADCASTQ DX, Z1
+	VMOVDQU64    (AX), K1, Z1
+	VMOVDQU64    Z0, (SP)
+	KMOVW        SI, K1
+	SHRQ         $0x08, SI
+	VPBROADCASTQ DX, Z2
+	VMOVDQU64    64(AX), K1, Z2
+	VMOVDQU64    Z0, 64(SP)
+	KMOVW        SI, K1
+	SHRQ         $0x08, SI
+	VPBROADCASTQ DX, Z3
+	VMOVDQU64    128(AX), K1, Z3
+	VMOVDQU64    Z0, 128(SP)
+	KMOVW        SI, K1
+	SHRQ         $0x08, SI
+	VPBROADCASTQ DX, Z4
+	VMOVDQU64    192(AX), K1, Z4
+	VMOVDQU64    Z0, 192(SP)
+	XORQ         DX, DX
+
+place:
+	MOVQ         (AX)(DX*8), SI
+	VPBROADCASTQ (AX)(DX*8), Z0
+	VPCMPGTQ     Z0, Z1, K1
+	VPCMPGTQ     Z0, Z2, K2
+	VPCMPGTQ     Z0, Z3, K3
+	VPCMPGTQ     Z0, Z4, K4
+	KUNPCKBW     K1, K2, K1
+	KUNPCKBW     K3, K4, K3
+	KUNPCKWD     K1, K3, K1
+	KMOVD        K1, DI
+	POPCNTL      DI, DI
+	MOVQ         SI, (SP)(DI*8)
+	ADDQ         $0x01, DX
+	CMPQ         DX, CX
+	JB           place
+	XORQ         DX, DX
+
+fill:
+	CMPQ    BX, (SP)(DX*8)
+	CMOVQGT (SP)(DX*8), BX
+	MOVQ    BX, (AX)(DX*8)
+	ADDQ    $0x01, DX
+	CMPQ    DX, CX
+	JB      fill
+	VZEROUPPER
+	RET

@@ -1,5 +1,7 @@
 package vector
 
+import "encoding/binary"
+
 // The plain twins of the assembly kernels. No kernel checks its arguments.
 
 // instructionSet names the kernels in use. Each set includes those before it for
@@ -73,6 +75,33 @@ func countAbovePlain(dots []int32, bars, counts *[lanes]int32) {
 	for i, dot := range dots {
 		counts[i%lanes] += int32(oneIf(dot > bars[i%lanes]))
 	}
+}
+
+// packPlain fills the first lanes of a panel's bytes from rows.
+func packPlain(panel, rows []byte, dims int) {
+	for lane := range len(rows) / dims {
+		row := rows[lane*dims:][:dims]
+		for at := 0; at < dims; at += 16 {
+			from, to := (*[16]byte)(row[at:]), (*[12*lanes + 4]byte)(panel[at*lanes+4*lane:])
+			raiseFour(to[:], from[:])
+			raiseFour(to[4*lanes:], from[4:])
+			raiseFour(to[8*lanes:], from[8:])
+			raiseFour(to[12*lanes:], from[12:])
+		}
+	}
+}
+
+func raiseFour(to, from []byte) {
+	binary.LittleEndian.PutUint32(to, binary.LittleEndian.Uint32(from)^0x80808080)
+}
+
+// splitPlain moves the ranks that are better than pivot to the front, in any order, and counts them.
+func splitPlain(ranks []Rank, pivot Rank) (better int) {
+	for i, r := range ranks {
+		ranks[i], ranks[better] = ranks[better], r
+		better += oneIf(r > pivot)
+	}
+	return better
 }
 
 // matVecPlain multiplies x, whose length is a multiple of 8, with the start of

@@ -1,6 +1,10 @@
 package vector
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 var instructions = func() instructionSet {
 	switch {
@@ -75,6 +79,39 @@ func countAbove(dots []int32, bars, counts *[lanes]int32) {
 		countAbovePlain(dots, bars, counts)
 	}
 }
+
+func pack(panel, rows []byte, dims int) {
+	const together = 8
+	count := len(rows) / dims
+	if instructions == plain || count < together {
+		packPlain(panel, rows, dims)
+		return
+	}
+	for lane := 0; lane < count; lane += together {
+		lane := min(lane, count-together) // the last eight may overlap those before them
+		packEightAVX2(panel[4*lane:], rows[lane*dims:][:together*dims])
+	}
+}
+
+func split(ranks []Rank, pivot Rank) int {
+	const mostRanks = 1024
+	if instructions == vnni && len(ranks) > 0 && len(ranks) <= mostRanks {
+		return splitAVX512(asNumbers(ranks), int64(pivot))
+	}
+	return splitPlain(ranks, pivot)
+}
+
+// sortIfShort sorts ranks, the best first, if a kernel does so sooner than partitioning would.
+func sortIfShort(ranks []Rank) (sorted bool) {
+	const mostRanks = 32
+	if instructions != vnni || len(ranks) == 0 || len(ranks) > mostRanks {
+		return false
+	}
+	sortShortAVX512(asNumbers(ranks))
+	return true
+}
+
+func asNumbers(ranks []Rank) []int64 { return unsafe.Slice((*int64)(&ranks[0]), len(ranks)) }
 
 func matVec(matrix, x, out []float32, stride int) {
 	if instructions >= avx2 && len(x) > 0 {

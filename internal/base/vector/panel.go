@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 )
@@ -15,7 +14,7 @@ type panel struct {
 	// bytes are raised by 128, since the instructions want one side unsigned.
 	bytes []byte
 
-	// short is set if all its vectors are.
+	// short is set if all its vectors are, where the kernels care.
 	short bool
 }
 
@@ -24,22 +23,12 @@ func isShort(v []byte) bool { return Dot(v, v) <= math.MaxInt16 }
 
 // pack fills the first lanes of p from rows.
 func (p *panel) pack(rows []byte, dims int) {
-	p.bytes, p.short = resized(p.bytes, lanes*dims), true
-	for lane := range len(rows) / dims {
-		row := rows[lane*dims:][:dims]
-		p.short = p.short && isShort(row)
-		for at := 0; at < dims; at += 16 {
-			from, to := (*[16]byte)(row[at:]), (*[12*lanes + 4]byte)(p.bytes[at*lanes+4*lane:])
-			raiseFour(to[:], from[:])
-			raiseFour(to[4*lanes:], from[4:])
-			raiseFour(to[8*lanes:], from[8:])
-			raiseFour(to[12*lanes:], from[12:])
-		}
+	p.bytes = resized(p.bytes, lanes*dims)
+	pack(p.bytes, rows, dims)
+	p.short = instructions == avx2
+	for ; p.short && len(rows) > 0; rows = rows[dims:] {
+		p.short = isShort(rows[:dims])
 	}
-}
-
-func raiseFour(to, from []byte) {
-	binary.LittleEndian.PutUint32(to, binary.LittleEndian.Uint32(from)^0x80808080)
 }
 
 // packAll packs rows into panels. The spare lanes of the last one mean nothing.

@@ -22,6 +22,9 @@ func KeepBest(ranks []Rank, k int) []Rank { return keepAbout(ranks, k, 0) }
 // keepAbout returns the best of ranks, from k to k+slack of them, with the worst last.
 func keepAbout(ranks []Rank, k, slack int) []Rank {
 	for low, high := 0, len(ranks); ; {
+		if sortIfShort(ranks[low:high]) {
+			return ranks[:k]
+		}
 		kept := low + partition(ranks[low:high]) + 1
 		switch {
 		case kept < k:
@@ -36,7 +39,7 @@ func keepAbout(ranks []Rank, k, slack int) []Rank {
 
 // SortBest moves the k best of ranks to the front, best first.
 func SortBest(ranks []Rank, k int) {
-	for k > 0 && len(ranks) > 1 {
+	for k > 0 && len(ranks) > 1 && !sortIfShort(ranks) {
 		pivot := partition(ranks)
 		SortBest(ranks[:pivot], k)
 		ranks, k = ranks[pivot+1:], k-pivot-1
@@ -52,11 +55,7 @@ func partition(ranks []Rank) int {
 	at := a + (b-a)*oneIf(ranks[b] == median)
 	at += (c - at) * oneIf(ranks[c] == median)
 	ranks[at] = ranks[last]
-	better := 0
-	for i, r := range ranks[:last] {
-		ranks[i], ranks[better] = ranks[better], r
-		better += oneIf(r > median)
-	}
+	better := split(ranks[:last], median)
 	ranks[last] = ranks[better]
 	ranks[better] = median
 	return better

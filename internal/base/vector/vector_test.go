@@ -140,6 +140,34 @@ func TestSearchesDoNotDependOnBlocksOrTheirOrder(t *testing.T) {
 	})
 }
 
+func TestRanksAreSortedAndSelected(t *testing.T) {
+	eachInstructionSet(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(5, 5))
+		for trial := range 400 {
+			count := 1 + random.IntN([]int{40, 200, 1100}[trial%3])
+			const untouched = 12345
+			ranks := slices.Repeat([]Rank{untouched}, count+8)
+			for i := range count {
+				ranks[i] = Rank(random.Uint64()) >> (trial % 2 * 59) // which makes ties
+			}
+			want := slices.Clone(ranks)
+			slices.Sort(want[:count])
+			slices.Reverse(want[:count])
+
+			k, selected := 1+random.IntN(count), slices.Clone(ranks)
+			SortBest(ranks[:count], k)
+			if kept := KeepBest(selected[:count], k); len(kept) != k || kept[k-1] != want[k-1] || !slices.Equal(ranks[:k], want[:k]) {
+				t.Fatalf("the best %d of %d are wrong", k, count)
+			}
+			SortBest(selected[:k], k)
+			SortBest(selected[k:count], count)
+			if !slices.Equal(selected, want) {
+				t.Fatalf("selecting %d of %d lost some, or wrote past them", k, count)
+			}
+		}
+	})
+}
+
 func sortedRows(hits []Hit) (rows []int32) {
 	for _, hit := range hits {
 		rows = append(rows, hit.Row)

@@ -94,3 +94,25 @@ func Repeat(label string, count reg.Register, body func()) {
 	DECQ(count)
 	JG(LabelRef(label))
 }
+
+// Transpose transposes eight registers of eight 32-bit numbers, and gives use each column in turn.
+func Transpose(rows [8]reg.VecVirtual, use func(i int, column reg.VecVirtual)) {
+	var pairs, fours [8]reg.VecVirtual
+	for i := 0; i < len(rows); i += 2 {
+		pairs[i] = Of(VUNPCKLPS, rows[i+1], rows[i])
+		pairs[i+1] = Of(VUNPCKHPS, rows[i+1], rows[i])
+	}
+	for i := 0; i < len(rows); i += 4 {
+		for half := range 2 {
+			fours[i+2*half] = Of(VUNPCKLPD, pairs[i+half+2], pairs[i+half])
+			fours[i+2*half+1] = Of(VUNPCKHPD, pairs[i+half+2], pairs[i+half])
+		}
+	}
+	for half, selector := range []U8{0x20, 0x31} { // the lower half of each register, then the upper
+		for i := range 4 {
+			column := YMM()
+			VPERM2F128(selector, fours[i+4], fours[i], column)
+			use(4*half+i, column)
+		}
+	}
+}

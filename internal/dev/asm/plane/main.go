@@ -91,29 +91,15 @@ func transposeSquare() {
 	out, in := emit.Target("out"), emit.Target("in")
 	outStride, inStride := Load(Param("outStride"), GP64()), Load(Param("inStride"), GP64())
 
-	var rows, pairs, fours [lanes]reg.VecVirtual
+	var rows [lanes]reg.VecVirtual
 	for i := range rows {
 		rows[i] = emit.Of(VMOVUPS, in)
 		LEAQ(in.Idx(inStride, 4), in.Base)
 	}
-	for i := 0; i < lanes; i += 2 {
-		pairs[i] = emit.Of(VUNPCKLPS, rows[i+1], rows[i])
-		pairs[i+1] = emit.Of(VUNPCKHPS, rows[i+1], rows[i])
-	}
-	for i := 0; i < lanes; i += 4 {
-		for half := range 2 {
-			fours[i+2*half] = emit.Of(VUNPCKLPD, pairs[i+half+2], pairs[i+half])
-			fours[i+2*half+1] = emit.Of(VUNPCKHPD, pairs[i+half+2], pairs[i+half])
-		}
-	}
-	for _, halves := range []U8{0x20, 0x31} { // the lower of each register, then the upper
-		for i := range lanes / 2 {
-			column := YMM()
-			VPERM2F128(halves, fours[i+4], fours[i], column)
-			VMOVUPS(column, out)
-			LEAQ(out.Idx(outStride, 4), out.Base)
-		}
-	}
+	emit.Transpose(rows, func(_ int, column reg.VecVirtual) {
+		VMOVUPS(column, out)
+		LEAQ(out.Idx(outStride, 4), out.Base)
+	})
 	emit.End()
 }
 

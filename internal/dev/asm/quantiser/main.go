@@ -55,7 +55,7 @@ func (k kernel) emit() {
 			first, second := k.register(), k.register()
 			k.broadcast(tables.Idx(table, 1), first)
 			k.broadcast(tables.Idx(table, 1).Offset(words), second)
-			PREFETCHT1(next)
+			PREFETCHT0(next)
 			for i := range pairs {
 				low, high := k.register(), k.register()
 				VMOVUPS(codes.Offset(i*size), low)

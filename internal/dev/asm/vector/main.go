@@ -24,6 +24,9 @@ func main() {
 	countAboveAVX2()
 	countAboveAVX512()
 	matVecAVX2()
+	packEightAVX2()
+	splitAVX512()
+	sortShortAVX512()
 	Generate()
 }
 
