@@ -2,7 +2,9 @@ package storage_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,6 +55,7 @@ func conform(t *testing.T, at opener) {
 		"sizes":     testSizes,
 		"atomic":    testAtomicPut,
 		"ranges":    testRanges,
+		"batch":     testManyRanges,
 		"sweep":     testDeleteAll,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, at(t, name)) })
@@ -206,6 +209,49 @@ func testRanges(t *testing.T, b storage.Bucket) {
 	}
 	_, err := storage.ReadRange(t.Context(), b, "absent", 0, 1)
 	wantError(t, err, storage.ErrNotFound)
+}
+
+// readRanges returns each range's text or error.
+func readRanges(t *testing.T, b storage.Bucket, ranges []storage.Range) ([]string, []error) {
+	texts, failures := make([]string, len(ranges)), make([]error, len(ranges))
+	check(t, storage.ReadRanges(t.Context(), b, ranges, func(i int, data []byte, err error) error {
+		texts[i], failures[i] = string(data), err
+		return nil
+	}))
+	return texts, failures
+}
+
+func testManyRanges(t *testing.T, b storage.Bucket) {
+	random := rand.New(rand.NewPCG(1, 1))
+	contents := map[string]string{}
+	var ranges []storage.Range
+	for _, key := range []string{"a/one", "a/two", "b/c/one", "one"} {
+		content := make([]byte, 300_000)
+		for i := range content {
+			content[i] = byte(random.Uint32())
+		}
+		contents[key] = string(content)
+		check(t, storage.WriteAll(t.Context(), b, key, content))
+		// These overlap, touch, lie apart and go back.
+		for offset := int64(500); offset < 200_000; offset += []int64{-20, 0, 5, 30, 700, 9000, 70_000}[random.IntN(7)] / (1 + random.Int64N(2)*9) {
+			ranges = append(ranges, storage.Range{Key: key, Offset: offset, Length: random.Int64N(60)})
+		}
+	}
+	texts, failures := readRanges(t, b, ranges)
+	for i, r := range ranges {
+		if failures[i] != nil || texts[i] != contents[r.Key][r.Offset:][:r.Length] {
+			t.Fatalf("%+v gave %q, error %v", r, texts[i], failures[i])
+		}
+	}
+
+	bad := []storage.Range{{Key: "a/none", Length: 1}, {Key: "none/one", Length: 1}, {Key: "one", Offset: 299_999, Length: 2}, {Key: "a/one", Offset: -1, Length: 2}, {Key: "a/two", Length: 1}}
+	_, failures = readRanges(t, b, bad)
+	for i, want := range []error{storage.ErrNotFound, storage.ErrNotFound, storage.ErrRange, storage.ErrRange, nil} {
+		if !errors.Is(failures[i], want) {
+			t.Errorf("%+v gave the error %v", bad[i], failures[i])
+		}
+	}
+	wantError(t, storage.ReadRanges(t.Context(), b, bad[:1], func(_ int, _ []byte, err error) error { return err }), storage.ErrNotFound)
 }
 
 func identify(t *testing.T, b storage.Bucket, key string) storage.Identity {

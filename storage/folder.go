@@ -82,21 +82,29 @@ func (f folder) OpenRange(ctx context.Context, key string, offset, length int64)
 
 func (f folder) openFile(ctx context.Context, key string) (file *os.File, info fs.FileInfo, err error) {
 	err = f.confined(ctx, func(root *os.Root) error {
-		if info, err = find(root, key); err != nil {
-			return err
-		}
-		if isLink(info) {
-			return ErrLink
-		}
-		if file, err = root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil { // it may have become a FIFO since
-			return err
-		}
-		if info, err = objectInfo(file.Stat()); err != nil {
-			_ = file.Close()
-		}
+		file, info, err = openIn(root, key)
 		return err
 	})
 	return file, info, f.Location().failure(key, err)
+}
+
+func openIn(root *os.Root, key string) (*os.File, fs.FileInfo, error) {
+	info, err := find(root, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	if isLink(info) {
+		return nil, nil, ErrLink
+	}
+	file, err := root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may have become a FIFO since
+	if err != nil {
+		return nil, nil, err
+	}
+	if info, err = objectInfo(file.Stat()); err != nil {
+		_ = file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
 }
 
 func find(root *os.Root, key string) (fs.FileInfo, error) {

@@ -54,10 +54,14 @@ func TestOnlyFilesInsideTheFolderAreObjects(t *testing.T) {
 	for _, key := range []string{"absolute", "relative", "leak", "climb", "door", "dangling", "self"} {
 		_, _, err := storage.ReadAll(t.Context(), b, key, 100)
 		wantError(t, err, storage.ErrLink)
+		_, failures := readRanges(t, b, []storage.Range{{Key: key, Length: 1}})
+		wantError(t, failures[0], storage.ErrLink)
 		wantKeys(t, b, key+"/", "")
 	}
 	for _, key := range []string{"door/secret", "pipe", "pipe/x", "/dir/file"} {
 		wantAbsent(t, b, key)
+		_, failures := readRanges(t, b, []storage.Range{{Key: key, Length: 1}})
+		wantError(t, failures[0], storage.ErrNotFound)
 		wantKeys(t, b, key+"/", "")
 		check(t, b.Delete(t.Context(), key))
 	}
