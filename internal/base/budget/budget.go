@@ -2,7 +2,7 @@
 //
 // Its calls may be nested in any order without deadlock. Each gives its work a
 // context that records what the work holds, and a call waits for the process's
-// resources only in the order: download bytes, work bytes, a thread.
+// resources only in the order: download bytes, work bytes, a thread, a scan.
 package budget
 
 import (
@@ -18,9 +18,11 @@ import (
 type Budget struct {
 	threads int
 	memory  int64
-	caches  *cache.Pool
 
-	downloading, working, running *semaphore.Weighted
+	// Each of these pools is a part of the one before it.
+	workAndCaches, listCaches, caches *cache.Pool
+
+	downloading, working, running, scanning *semaphore.Weighted
 
 	// overdraft lets one task at a time borrow the slack, when it needs bytes that
 	// it may not wait for.
@@ -30,11 +32,17 @@ type Budget struct {
 // Work is what runs within a budget. It passes ctx on to whatever it calls.
 type Work = func(ctx context.Context) error
 
+// scanBytes is about the most that one query's scan has fetched and not yet let go of.
+const scanBytes = 8 << 20
+
 // New divides memory bytes: half for work, an eighth for downloads and a quarter
 // for caches. The rest is slack, mostly for the garbage collector.
 func New(threads int, memory int64) *Budget {
-	shared := Budget{threads: threads, memory: memory, caches: cache.NewPool(memory / 4)}
+	shared := Budget{threads: threads, memory: memory, workAndCaches: cache.NewPool(memory/2 + memory/4)}
+	shared.listCaches = shared.workAndCaches.PartOfSize(memory / 2)
+	shared.caches = shared.listCaches.PartOfSize(memory / 4)
 	shared.working = semaphore.NewWeighted(shared.WorkBytes())
+	shared.scanning = semaphore.NewWeighted(max(2, memory/8/scanBytes))
 	return shared.Interactive()
 }
 
@@ -56,6 +64,10 @@ func (b *Budget) WorkBytes() int64 { return b.memory / 2 }
 
 // Caches is the memory for all that outlives a task: blocks, keys, models and thumbnails.
 func (b *Budget) Caches() *cache.Pool { return b.caches }
+
+// ListCaches is Caches and as much again of the work's memory, for as long as no work needs
+// that. It is for what every search reads a large share of, so that caching a part hardly helps.
+func (b *Budget) ListCaches() *cache.Pool { return b.listCaches }
 
 // FileBytes is the largest download. One that is over the downloads' share runs
 // alone, and borrows the slack.
@@ -86,7 +98,30 @@ func (b *Budget) Hold(ctx context.Context, bytes int64, work Work) error {
 	if bytes <= b.smallWork() {
 		return work(ctx)
 	}
-	return b.takeBytes(ctx, holdsWorkBytes, b.working, min(bytes, b.WorkBytes()), b.releasingMemory(bytes, work))
+	held := min(bytes, b.WorkBytes())
+	return b.takeBytes(ctx, holdsWorkBytes, b.working, held, b.releasingMemory(bytes, b.reclaimingMemory(held, work)))
+}
+
+// reclaimingMemory makes the caches give back what they have borrowed of work's bytes.
+func (b *Budget) reclaimingMemory(bytes int64, work Work) Work {
+	return func(ctx context.Context) error {
+		evicted := b.workAndCaches.Reserve(bytes)
+		defer b.workAndCaches.Release(bytes)
+		if evicted > b.memory/16 {
+			debug.FreeOSMemory()
+		}
+		return work(ctx)
+	}
+}
+
+// Scan runs work, which reads an index for one query, once few enough others do for the slack to
+// hold what they fetch. It is last in the order, so work may call nothing else of the budget.
+func (b *Budget) Scan(ctx context.Context, work Work) error {
+	if err := b.scanning.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer b.scanning.Release(1)
+	return work(ctx)
 }
 
 // Download runs work, which fetches and holds the given bytes, once they are free.

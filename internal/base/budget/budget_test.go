@@ -3,12 +3,15 @@ package budget
 import (
 	"context"
 	"math/rand/v2"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/nearset-search/nearset/internal/base/cache"
 )
 
 // synctest fails a test whose goroutines all wait for each other.
@@ -67,6 +70,53 @@ func TestOnlyOneTaskOverdraws(t *testing.T) {
 		}
 		if err := group.Wait(); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+func TestListsBorrowOnlyTheMemoryThatWorkLeaves(t *testing.T) {
+	b := New(1, 800)
+	lists := cache.New(b.ListCaches(), func(bytes int64) int64 { return bytes })
+	fill := func() int64 {
+		for i := range 100 {
+			lists.Put(strconv.Itoa(i), 10)
+		}
+		return b.ListCaches().Used()
+	}
+	if held := fill(); held != 400 {
+		t.Errorf("beside no work, the lists hold %d bytes", held)
+	}
+	for work, left := range map[int64]int64{150: 400, 300: 300, 400: 200, 5000: 200} {
+		_ = b.Hold(t.Context(), work, func(context.Context) error {
+			if atOnce, later := b.ListCaches().Used(), fill(); atOnce != left || later != left {
+				t.Errorf("beside %d bytes of work, the lists hold %d and then %d", work, atOnce, later)
+			}
+			return nil
+		})
+		if held := fill(); held != 400 {
+			t.Errorf("after %d bytes of work, the lists hold %d", work, held)
+		}
+	}
+}
+
+func TestScansAreBoundedByMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := New(16, 256<<20)
+		var running atomic.Int64
+		for _, twin := range []*Budget{b, b.Interactive()} {
+			for range 50 {
+				go func() {
+					_ = twin.Scan(t.Context(), func(ctx context.Context) error {
+						running.Add(1)
+						<-ctx.Done()
+						return nil
+					})
+				}()
+			}
+		}
+		synctest.Wait()
+		if running.Load() != 4 {
+			t.Errorf("%d scans run at once", running.Load())
 		}
 	})
 }

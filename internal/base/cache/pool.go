@@ -30,8 +30,29 @@ func NewPool(capacity int64) *Pool { return &Pool{capacity: capacity, shared: &s
 
 // Part returns a pool that draws on p, and holds at most one in divisor of its
 // bytes. It keeps values that are read once, in bulk, from pushing out all others.
-func (p *Pool) Part(divisor int64) *Pool {
-	return &Pool{capacity: p.capacity / divisor, whole: p, shared: p.shared}
+func (p *Pool) Part(divisor int64) *Pool { return p.PartOfSize(p.capacity / divisor) }
+
+// PartOfSize is Part for a number of bytes.
+func (p *Pool) PartOfSize(capacity int64) *Pool {
+	return &Pool{capacity: capacity, whole: p, shared: p.shared}
+}
+
+// Reserve takes bytes away from the caches until Release, and returns how many they gave up for it.
+func (p *Pool) Reserve(bytes int64) (evicted int64) {
+	p.shared.Lock()
+	defer p.shared.Unlock()
+	before := p.used
+	p.makeRoom(bytes)
+	evicted = before - p.used
+	p.charge(bytes)
+	return evicted
+}
+
+// Release gives back what Reserve took.
+func (p *Pool) Release(bytes int64) {
+	p.shared.Lock()
+	defer p.shared.Unlock()
+	p.charge(-bytes)
 }
 
 // Capacity is the most bytes that the pool holds.
@@ -61,13 +82,17 @@ func (p *Pool) charge(bytes int64) {
 // makeRoom evicts values until bytes more fit, or no value is left.
 func (p *Pool) makeRoom(bytes int64) {
 	for pool := p; pool != nil; pool = pool.whole {
-		for pool.used > 0 && pool.used+bytes > pool.capacity {
-			pool.leastRecentlyUsed().evictOldest()
+		for pool.used+bytes > pool.capacity {
+			oldest := pool.leastRecentlyUsed()
+			if oldest == nil {
+				break
+			}
+			oldest.evictOldest()
 		}
 	}
 }
 
-// leastRecentlyUsed returns the cache with the pool's oldest value.
+// leastRecentlyUsed returns the cache with the pool's oldest value, or nil if it has no values.
 func (p *Pool) leastRecentlyUsed() (oldest evicter) {
 	earliest := p.shared.clock
 	for _, c := range p.caches {
