@@ -45,9 +45,7 @@ func TestSlotsThatAreNotUsedAreEmptiedFirst(t *testing.T) {
 	pool := NewPool(3*weight + weight/2)
 	in, slots := NewSlots(pool), make([]Slot[int], 10)
 	for i := range slots {
-		if value, err := slots[i].Fill(t.Context(), in, func() (*int, int64, error) { return &i, weight, nil }); err != nil || *value != i {
-			t.Fatalf("slot %d: %v", i, err)
-		}
+		slots[i].Put(in, &i, weight)
 		if slots[0].Get() == nil || pool.Used() > pool.Capacity() {
 			t.Fatalf("after slot %d, the pool holds %d bytes, and the first has %v", i, pool.Used(), slots[0].Get())
 		}

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"context"
 	"fmt"
 	"sync/atomic"
 )
@@ -21,18 +20,14 @@ func (s *Slot[V]) Get() *V {
 	return s.value.Load()
 }
 
-// Fill returns the slot's value. If it is empty, load makes one, and gives its bytes.
-func (s *Slot[V]) Fill(ctx context.Context, in *Slots, load func() (*V, int64, error)) (*V, error) {
-	filled, err := in.cache.Load(ctx, fmt.Sprintf("%p", s), func() (filledSlot, error) {
-		value, bytes, err := load()
-		if err == nil {
-			s.value.Store(value)
-			s.used.Store(false)
-		}
-		return filledSlot{s, value, bytes}, err
-	})
-	value, _ := filled.value.(*V)
-	return value, err
+// Peek is Get without counting as a use.
+func (s *Slot[V]) Peek() *V { return s.value.Load() }
+
+// Put fills the slot with a value that keeps so many bytes alive.
+func (s *Slot[V]) Put(in *Slots, value *V, bytes int64) {
+	s.value.Store(value)
+	s.used.Store(false)
+	in.cache.Put(fmt.Sprintf("%p", s), filledSlot{s, bytes})
 }
 
 func (s *Slot[V]) wasUsed() bool { return s.used.Swap(false) }
@@ -46,7 +41,6 @@ type filledSlot struct {
 		wasUsed() bool
 		empty()
 	}
-	value any
 	bytes int64
 }
 
@@ -63,3 +57,6 @@ func NewSlots(pool *Pool) *Slots {
 	}
 	return &Slots{c}
 }
+
+// Capacity is the most that the values may weigh.
+func (s *Slots) Capacity() int64 { return s.cache.Capacity() }

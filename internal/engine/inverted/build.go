@@ -73,7 +73,7 @@ func (b *Builder) Complete(ctx context.Context, m *index.Manifest) (changed bool
 			if chosen.VectorLength() == 0 {
 				break
 			}
-			derived, err := b.build(ctx, layer, column.ID, chosen.VectorLength())
+			derived, err := b.build(ctx, layer, column, chosen.VectorLength())
 			if err != nil {
 				return false, err
 			}
@@ -84,20 +84,20 @@ func (b *Builder) Complete(ctx context.Context, m *index.Manifest) (changed bool
 	return changed, nil
 }
 
-func (b *Builder) build(ctx context.Context, layer index.Layer, column string, dimensions int) (derived index.Derived, err error) {
-	derived = index.Derived{Kind: kind, Column: column, Layer: layer.ID()}
+func (b *Builder) build(ctx context.Context, layer index.Layer, column index.Column, dimensions int) (derived index.Derived, err error) {
+	derived = index.Derived{Kind: kind, Column: column.ID, Layer: layer.ID()}
 	if b.Start != nil && b.group == nil {
 		if b.group, err = b.Start(ctx); err != nil {
 			return derived, err
 		}
 	}
-	d := details{Source: sourceSum(layer, column)}
-	vectors := layerVectors{target{b.Index.Collection(), dimensions}, column, layer.OnlyColumn(column)}
+	d := details{Source: sourceSum(layer, column.ID)}
+	vectors := layerVectors{target{b.Index.Collection(), dimensions}, column.ID, layer.OnlyColumn(column.ID)}
 	if derived.Objects, err = b.writeLists(ctx, vectors); err != nil {
 		return derived, err
 	}
 	if derived.Objects != nil {
-		tuned, err := runParts(ctx, b, tunePart, worker.tune, tuneInput{vectors, derived.Objects})
+		tuned, err := runParts(ctx, b, tunePart, worker.tune, tuneInput{vectors, column, derived.Objects})
 		if err != nil {
 			return derived, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/nearset-search/nearset/internal/base/cache"
 	"github.com/nearset-search/nearset/internal/base/quantiser"
@@ -65,6 +66,8 @@ type layerLists struct {
 	// fitCache says that the cache has room for all the vectors. If not, it keeps only codes.
 	fitCache               bool
 	codeSlots, vectorSlots []cache.Slot[postings] // for each list
+	wasScored              []atomic.Bool          // whether some query has wanted one of a list's vectors
+	queries                atomic.Uint64          // counts the single ones
 }
 
 func (s storedLists) open(ctx context.Context, x index.Index, dims int) (*layerLists, error) {
@@ -87,11 +90,12 @@ func (s storedLists) open(ctx context.Context, x index.Index, dims int) (*layerL
 		}
 		l.codeSlots = make([]cache.Slot[postings], count)
 		l.vectorSlots = make([]cache.Slot[postings], count)
+		l.wasScored = make([]atomic.Bool, count)
 		l.meanCentre = meanOf(l.centres.Rows, dims)
 		l.separation = l.measureSeparation()
-		l.fitCache = int64(l.layoutOf(l.size).end) < x.CacheCapacity()
-		const slotBytes = 16
-		return l, int64(len(data) + count*(listInfoBytes+2*slotBytes)), nil
+		l.fitCache = int64(l.layoutOf(l.size).end) < x.Slots().Capacity()*7/8 // keys need some room too
+		const slotBytes, flagBytes = 16, 4
+		return l, int64(len(data) + count*(listInfoBytes+2*slotBytes+flagBytes)), nil
 	})
 }
 

@@ -32,6 +32,9 @@ type tuning struct {
 	// Margin is how far an estimate may fall short, and its vector be scored exactly.
 	Margin int `json:"margin"`
 
+	// DeepMargin is the same for a deep search, more of whose matches lie near its last.
+	DeepMargin int `json:"deep_margin"`
+
 	Recall float64 `json:"recall"`
 	Share  float64 `json:"share"` // of the layer's vectors that are in the lists that a query reads
 }

@@ -1,14 +1,17 @@
 package inverted_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/inverted"
 	"github.com/nearset-search/nearset/internal/engine/measure"
 	"github.com/nearset-search/nearset/internal/engine/process"
@@ -74,13 +77,46 @@ func checkRecall(t *testing.T, s *harness.Service, approximate bool, where ...st
 	}
 }
 
-func TestListsAreBuiltSearchedAndKeptUp(t *testing.T) {
-	s, folder := harness.Start(t), t.TempDir()
-	file := scene.JPEG(1, 16, 16)
+// checkPages holds small pages against one large one, for a lone example and for a blend.
+func checkPages(t *testing.T, s *harness.Service) {
+	const pages, k = 22, 15
+	byKey := func(a, b tasks.Match) int { return strings.Compare(a.Key, b.Key) }
+	for i := range 30 {
+		query := tasks.Query{Example: tasks.Example{Vector: vectorOf(-1 - i)}, K: pages * k}
+		if i%3 == 0 {
+			query.Unlike = []tasks.Example{{Key: keyOf(i)}}
+			query.Like = []tasks.Example{{Key: keyOf(i + 1)}}
+		}
+		whole := ask(t, s, query).Matches
+		if !slices.IsSortedFunc(whole, func(a, b tasks.Match) int { return cmp.Compare(b.Score, a.Score) }) {
+			t.Errorf("query %d is out of order", i)
+		}
+		var paged []tasks.Match
+		for query.K = k; query.Offset < pages*k; query.Offset += k {
+			paged = append(paged, ask(t, s, query).Matches...)
+		}
+		slices.SortFunc(whole, byKey)
+		slices.SortFunc(paged, byKey)
+		if len(whole) != pages*k || !slices.Equal(paged, whole) {
+			t.Errorf("the pages of query %d repeat or skip an image", i)
+		}
+	}
+}
+
+var file = scene.JPEG(1, 16, 16)
+
+func collectionOfCopies(t *testing.T, folder string) *harness.Service {
+	s := harness.Start(t)
 	for i := range images {
 		harness.Write(t, folder, keyOf(i), file)
 	}
 	s.Index(t, "c", tasks.IndexRequest{Source: folder, Methods: []string{"cch"}})
+	return s
+}
+
+func TestListsAreBuiltSearchedAndKeptUp(t *testing.T) {
+	folder := t.TempDir()
+	s := collectionOfCopies(t, folder)
 	importVectors(t, s, 0, images)
 	defer func(rows int) { inverted.MinRows = rows }(inverted.MinRows)
 	inverted.MinRows = 1000
@@ -88,9 +124,7 @@ func TestListsAreBuiltSearchedAndKeptUp(t *testing.T) {
 	checkRecall(t, s, true)
 	checkRecall(t, s, true, "side>-0.7")
 	checkRecall(t, s, false, "number<3")
-	if deep := ask(t, s, tasks.Query{Example: tasks.Example{Vector: vectorOf(-1)}, K: 200}); deep.Approximate != nil {
-		t.Error("lists were used for 200 matches, which a scan of so few rows finds sooner")
-	}
+	checkPages(t, s)
 
 	// A removal, and a new image in a layer of its own.
 	harness.Check(t, os.Remove(filepath.Join(folder, keyOf(7))))
@@ -157,6 +191,28 @@ func checkSmallCache(t *testing.T, s *harness.Service) {
 		harness.Check(t, err)
 		if want := ask(t, s, query); !slices.Equal(got.Matches, want.Matches) {
 			t.Fatalf("got %v, want %v", got.Matches, want.Matches)
+		}
+	}
+}
+
+// On a circle, neighbours are so near that rounding to bytes decides their dot products.
+func TestRoundingLosesNoMatch(t *testing.T) {
+	testenv.Long(t)
+	defer func(rows int) { inverted.MinRows = rows }(inverted.MinRows)
+	inverted.MinRows = 1000
+	s := collectionOfCopies(t, t.TempDir())
+	request := tasks.ImportRequest{ImportOptions: tasks.ImportOptions{Method: "mine"}}
+	for i := range images {
+		request.Keys = append(request.Keys, keyOf(i))
+		request.Vectors = append(request.Vectors, vectorOf(i)[:2])
+	}
+	harness.Do[tasks.ImportResult](t, s, "c", request)
+	for i := range 300 {
+		query := tasks.Query{Example: tasks.Example{Vector: vectorOf(-1 - i)[:2]}}
+		quick := ask(t, s, query)
+		query.Exhaustive = true
+		if quick.Approximate == nil || !slices.Equal(quick.Matches, ask(t, s, query).Matches) {
+			t.Errorf("query %d gave %+v", i, quick.Approximate)
 		}
 	}
 }

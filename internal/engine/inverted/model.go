@@ -48,7 +48,7 @@ func listsFor(vectors int) int {
 
 // train stores the model, or returns no object if the column is too sparse to need lists.
 func (w worker) train(ctx context.Context, v layerVectors) (ref index.Ref, _ error) {
-	const samplesPerList, mostSampleBytes = 64, 128 << 20
+	const samplesPerList, mostSampleBytes = 256, 128 << 20
 	_, total, err := w.sample(ctx, v, 0, 0)
 	if err != nil || total < MinRows {
 		return ref, err

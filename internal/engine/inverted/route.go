@@ -55,10 +55,10 @@ type router struct {
 }
 
 // forDepth returns the routing and the margin of a search. A filtered one counts as deep, since its
-// matches are as far off. More of a deep search's matches lie near its last, so its margin is wider.
+// matches are as far off.
 func (t tuning) forDepth(depth int, filtered bool) (routing, int) {
 	if depth > 2*pageDepth || filtered {
-		return t.Deep, t.Margin * 3 / 2
+		return t.Deep, max(t.DeepMargin, t.Margin)
 	}
 	return t.Page, t.Margin
 }
@@ -75,12 +75,7 @@ func (r *router) nextRound(way *route, centreDots []int32, bar int32) []int32 {
 		return r.places
 	}
 	r.places = vector.Above(r.places[:0], centreDots, way.centreBar(bar, centreDots))
-	r.chosen = r.chosen[:0]
-	for _, list := range r.places {
-		if rank := vector.RankOf(list, centreDots[list]); rank < way.last {
-			r.chosen = append(r.chosen, rank)
-		}
-	}
+	r.chooseUnread(centreDots, way.last)
 	if len(r.chosen) > way.quota {
 		r.chosen = vector.KeepBest(r.chosen, way.quota)
 		way.last = r.chosen[way.quota-1]
@@ -93,4 +88,17 @@ func (r *router) nextRound(way *route, centreDots []int32, bar int32) []int32 {
 		r.places[i] = rank.Hit().Row
 	}
 	return r.places
+}
+
+// chooseUnread chooses those of places that rank below the last list read.
+func (r *router) chooseUnread(centreDots []int32, last vector.Rank) {
+	chosen, count := slices.Grow(r.chosen[:0], len(r.places))[:len(r.places)], 0
+	for _, list := range r.places {
+		rank := vector.RankOf(list, centreDots[list])
+		chosen[count] = rank // whether it stays or not, so that there is no branch to mispredict
+		if rank < last {
+			count++
+		}
+	}
+	r.chosen = chosen[:count]
 }

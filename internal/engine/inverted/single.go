@@ -23,11 +23,14 @@ type single struct {
 	leaders   leaders // of the matches so far and the estimates
 }
 
+// codeListsAtOnce is how many lists' codes are fetched together.
+const codeListsAtOnce = 192
+
 // singleRoom is reused from query to query, since new memory is not in the processor's cache.
 type singleRoom struct {
 	router
 	centreDots []int32
-	expected   [transfers][]byte
+	expected   [codeListsAtOnce][]byte
 	estimates  []vector.Hit
 	candidates []candidate // list by list
 	ranks      []vector.Rank
@@ -53,6 +56,7 @@ func (e estimateParts) sum(stretch float64) int {
 func (s *single) run(ctx context.Context) error {
 	s.singleRoom = spareRoom.Get().(*singleRoom)
 	defer spareRoom.Put(s.singleRoom)
+	s.countQuery()
 	s.candidates = s.candidates[:0]
 	s.centreDots = slices.Grow(s.centreDots[:0], len(s.infos))[:len(s.infos)]
 	vector.Dots(s.query, s.centres.Rows, s.centreDots)
@@ -68,7 +72,7 @@ func (s *single) run(ctx context.Context) error {
 	s.estimator = s.codebook.Estimator(s.query)
 	s.leaders = s.best.bestOf(s.depth, s.ranks)
 	for way.quota > 0 {
-		for lists := range slices.Chunk(s.nextRound(&way, s.centreDots, s.leaders.bar), transfers) {
+		for lists := range slices.Chunk(s.nextRound(&way, s.centreDots, s.leaders.bar), codeListsAtOnce) {
 			if err := s.estimate(ctx, lists); err != nil {
 				return err
 			}

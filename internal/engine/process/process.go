@@ -27,7 +27,8 @@ type Resources struct {
 // New returns resources that keep that many threads busy, within memory bytes.
 func New(store storage.Bucket, threads int, memory int64) *Resources {
 	b := budget.New(threads, memory)
-	return &Resources{Store: store, Indexes: index.NewLibrary(store, b.Caches()), Budget: b, Loader: source.NewLoader(b, store.Location())}
+	indexes := index.NewLibrary(store, b.Caches()).WithSlotsIn(b.ListCaches())
+	return &Resources{Store: store, Indexes: indexes, Budget: b, Loader: source.NewLoader(b, store.Location())}
 }
 
 // Storeless returns resources that can only decode the files that they are given.

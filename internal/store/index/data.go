@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -39,7 +38,7 @@ func (x Index) WriteData(ctx context.Context, data []byte) (Ref, error) {
 	return ref, storage.WriteAll(ctx, x.store, x.key(dataFolder, ref.SHA256), data)
 }
 
-// WritePaged stores a data object that ReadRange can read parts of.
+// WritePaged stores a data object that FetchRange can read parts of.
 func (x Index) WritePaged(ctx context.Context, content []byte) (Ref, error) {
 	ref := pagedRef(content)
 	stored := make([]byte, 0, ref.Size)
@@ -65,20 +64,29 @@ func (r Ref) pageSum(number int64, page []byte) uint64 {
 
 func (r Ref) pageName(number int64) string { return r.SHA256 + strconv.FormatInt(number, 10) }
 
-// checkPages checks whole stored pages, the first of which has the number first, and
-// returns their content in the same memory.
-func (r Ref) checkPages(first int64, stored []byte) (content []byte, sound bool) {
+func (r Ref) contentSize() int64 {
+	return r.Size - (r.Size+storedPageSize-1)/storedPageSize*pageSumSize
+}
+
+// eachPage checks whole stored pages, the first of which has the number first, and visits their content.
+func (r Ref) eachPage(first int64, stored []byte, visit func(number int64, page []byte)) (sound bool) {
 	number := first
-	content = stored[:0]
 	for page := range slices.Chunk(stored, storedPageSize) {
 		end := len(page) - pageSumSize
 		if end <= 0 || r.pageSum(number, page[:end]) != le.Uint64(page[end:]) {
-			return nil, false
+			return false
 		}
-		content = append(content, page[:end]...)
+		visit(number, page[:end])
 		number++
 	}
-	return content, true
+	return true
+}
+
+// checkPages checks a whole paged object, and returns its content in the same memory.
+func (r Ref) checkPages(stored []byte) (content []byte, sound bool) {
+	content = stored[:0]
+	sound = r.eachPage(0, stored, func(_ int64, page []byte) { content = append(content, page...) })
+	return content, sound
 }
 
 // ReadData returns the content of a data object or a *document.DamagedError, and
@@ -90,7 +98,7 @@ func (x Index) ReadData(ctx context.Context, ref Ref) ([]byte, error) {
 	}
 	var sound bool
 	if ref.Paged {
-		data, sound = ref.checkPages(0, data)
+		data, sound = ref.checkPages(data)
 	} else {
 		sound = document.Sum(data) == ref.SHA256
 	}
@@ -133,77 +141,6 @@ func (x Index) readFailure(ctx context.Context, ref Ref, err error) error {
 
 func (x Index) malformed(ref Ref, cause error) error {
 	return &document.DamagedError{Key: x.key(dataFolder, ref.SHA256), Cause: cause.Error()}
-}
-
-// ReadRange returns a range of a paged object's content, which the caller may not
-// change. It makes at most one request, and caches the pages.
-func (x Index) ReadRange(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
-	if content, ok := x.cachedRange(ref, offset, length); ok {
-		return content, nil
-	}
-	pages, err := x.fetchPages(ctx, ref, offset, length)
-	if err != nil {
-		return nil, err
-	}
-	number := offset / pageSize
-	for page := range slices.Chunk(pages, pageSize) {
-		x.pages.Put(ref.pageName(number), bytes.Clone(page))
-		number++
-	}
-	return slices.Clip(pages[offset%pageSize:][:length]), nil
-}
-
-// FetchRange is ReadRange without the cache.
-func (x Index) FetchRange(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
-	pages, err := x.fetchPages(ctx, ref, offset, length)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Clip(pages[offset%pageSize:][:length]), nil
-}
-
-// fetchPages returns the content of the pages that hold a range.
-func (x Index) fetchPages(ctx context.Context, ref Ref, offset, length int64) ([]byte, error) {
-	first := offset / pageSize
-	last := (offset + length - 1) / pageSize
-	from := first * storedPageSize
-	to := min(ref.Size, (last+1)*storedPageSize)
-	if from >= to {
-		return nil, x.malformed(ref, errMalformed)
-	}
-	stored, err := x.readOrSpare(ctx, ref, func(key string) ([]byte, error) {
-		return storage.ReadRange(ctx, x.store, key, from, to-from)
-	})
-	if err != nil {
-		return nil, x.readFailure(ctx, ref, err)
-	}
-	content, sound := ref.checkPages(first, stored)
-	if !sound {
-		return nil, x.readFailure(ctx, ref, errChecksum)
-	}
-	if offset%pageSize+length > int64(len(content)) {
-		return nil, x.malformed(ref, errMalformed)
-	}
-	return content, nil
-}
-
-func (x Index) cachedRange(ref Ref, offset, length int64) (content []byte, ok bool) {
-	for length > 0 {
-		page, ok := x.pages.Get(ref.pageName(offset / pageSize))
-		start := offset % pageSize
-		if !ok || start >= int64(len(page)) {
-			return nil, false
-		}
-		part := slices.Clip(page[start:min(start+length, int64(len(page)))])
-		if content == nil {
-			content = part
-		} else {
-			content = append(content, part...)
-		}
-		offset += int64(len(part))
-		length -= int64(len(part))
-	}
-	return content, true
 }
 
 // writeChecked stores a block that no manifest gives a checksum for, behind its SHA-256.

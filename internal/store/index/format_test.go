@@ -170,7 +170,7 @@ func TestDerivedObjectsLastAsLongAsTheirLayer(t *testing.T) {
 		check(t, w.Collect(t.Context(), nil))
 		return must(x.Latest(t.Context())).Derived
 	}
-	if kept := after(image("new", "new")); len(kept) != 1 || string(must(x.ReadRange(t.Context(), list, 3, 8))) != "inverted" {
+	if kept := after(image("new", "new")); len(kept) != 1 || string(must(x.FetchRange(t.Context(), list, 3, 8))) != "inverted" {
 		t.Fatalf("a small update left %v", kept)
 	}
 	flip(t, holders(t, folder, "an inverted list")[0], 0)

@@ -90,7 +90,13 @@ func CachedByWeight[T any](ctx context.Context, x Index, key string, build func(
 	return value, err
 }
 
-// Slots keeps the values of callers' own slots in the same room as Cached.
+// WithSlotsIn returns the library, whose Slots now draw on pool.
+func (l *Library) WithSlotsIn(pool *cache.Pool) *Library {
+	l.slots = cache.NewSlots(pool)
+	return l
+}
+
+// Slots keeps the values of callers' own slots.
 func (l *Library) Slots() *cache.Slots { return l.slots }
 
 // CacheCapacity is the most bytes that Cached can keep.
@@ -141,6 +147,9 @@ func inParallel(ctx context.Context, count int, transfer func(ctx context.Contex
 }
 
 func inParallelUpTo(ctx context.Context, limit, count int, transfer func(ctx context.Context, i int) error) error {
+	if count == 1 { // waking another thread costs more than a cached read
+		return transfer(ctx, 0)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(limit)
 	for i := range count {

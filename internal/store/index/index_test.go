@@ -111,6 +111,7 @@ func TestLayersReadAsAMap(t *testing.T) {
 			}
 		}
 		row := random.IntN(len(keys))
+		clear(must(s.Signature(t.Context(), column, row))) // a copy, which keeps no block in memory
 		if found := must(s.Find(t.Context(), keys[row])); found != row || string(must(s.Signature(t.Context(), column, row))) != signatures[row] {
 			t.Fatalf("step %d: found %s at %d, want %d", step, keys[row], found, row)
 		}

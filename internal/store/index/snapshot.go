@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 
 	"github.com/nearset-search/nearset/internal/base/problem"
 )
@@ -157,10 +158,11 @@ func (s *Snapshot) SignaturesAt(ctx context.Context, column Column, rows []int) 
 	return signatures, err
 }
 
-// Signature returns one row's signature in a column, or nil if it has none.
+// Signature returns one row's signature in a column, or nil if it has none. It is a copy, so a
+// query that waits with it keeps no block in memory.
 func (s *Snapshot) Signature(ctx context.Context, column Column, row int) ([]byte, error) {
 	signatures, err := s.SignaturesAt(ctx, column, []int{row})
-	return signatures[0], err
+	return slices.Clone(signatures[0]), err
 }
 
 func blockOfColumn(column Column) func(*Segment) blockRef {

@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"errors"
 	"fmt"
 )
 
@@ -87,13 +86,9 @@ func (x Index) readCells(ctx context.Context, cells []cell, wholeUpTo int64) ([]
 			pagedReads = append(pagedReads, wanted...)
 		}
 	}
-	return values, inParallel(ctx, len(wholeReads)+len(pagedReads), func(ctx context.Context, r int) (err error) {
-		if r >= len(wholeReads) {
-			i := pagedReads[r-len(wholeReads)]
-			values[i], err = cells[i].read(func(offset, length int64) ([]byte, error) {
-				return x.ReadRange(ctx, cells[i].block.Ref, offset, length)
-			})
-			return err
+	return values, inParallel(ctx, len(wholeReads)+min(1, len(pagedReads)), func(ctx context.Context, r int) error {
+		if r == len(wholeReads) {
+			return x.readCellsByPages(ctx, cells, pagedReads, values)
 		}
 		block, err := x.cachedBlock(ctx, cells[wholeReads[r][0]].block)
 		if err != nil {
@@ -106,7 +101,25 @@ func (x Index) readCells(ctx context.Context, cells []cell, wholeUpTo int64) ([]
 	})
 }
 
-var errNotCached = errors.New("not cached")
+// readCellsByPages sets the values of the wanted cells.
+func (x Index) readCellsByPages(ctx context.Context, cells []cell, wanted []int, values [][]byte) error {
+	ranges := make([]Range, len(wanted))
+	for w, i := range wanted {
+		ranges[w] = cells[i].endsRange()
+	}
+	ends, err := x.readRanges(ctx, ranges)
+	if err != nil {
+		return err
+	}
+	for w, i := range wanted {
+		ranges[w] = cells[i].valueRange(ends[w])
+	}
+	read, err := x.readRanges(ctx, ranges)
+	for w, i := range wanted {
+		values[i] = read[w]
+	}
+	return err
+}
 
 func (x Index) cachedCell(c cell) (value []byte, cached bool) {
 	if c.block.Size == 0 {
@@ -115,30 +128,31 @@ func (x Index) cachedCell(c cell) (value []byte, cached bool) {
 	if block, ok := x.blocks.Get(c.block.SHA256); ok {
 		return block.At(c.row), true
 	}
-	value, err := c.read(func(offset, length int64) ([]byte, error) {
-		if content, ok := x.cachedRange(c.block.Ref, offset, length); ok {
-			return content, nil
-		}
-		return nil, errNotCached
-	})
-	return value, err == nil
+	ends, ok := x.cachedRange(c.endsRange())
+	if !ok {
+		return nil, false
+	}
+	return x.cachedRange(c.valueRange(ends))
 }
 
-// read gets the cell's value out of ranges of its block: one if all values have the
-// same width, and otherwise two.
-func (c cell) read(readRange func(offset, length int64) ([]byte, error)) ([]byte, error) {
-	row := int64(c.row)
+// endsRange is where the block says that the cell's value and the one before it end. It is
+// empty if all values have the same width.
+func (c cell) endsRange() Range {
+	if c.block.Width > 0 {
+		return Range{Ref: c.block.Ref}
+	}
+	return Range{c.block.Ref, blockHeader + 4*int64(c.row-1), 8}
+}
+
+// valueRange is where the cell's value is, given the bytes of its endsRange.
+func (c cell) valueRange(ends []byte) Range {
 	valuesAt := blockHeader + 4*int64(c.block.rows)
 	if width := int64(c.block.Width); width > 0 {
-		return readRange(valuesAt+row*width, width)
-	}
-	ends, err := readRange(blockHeader+4*(row-1), 8)
-	if err != nil {
-		return nil, err
+		return Range{c.block.Ref, valuesAt + int64(c.row)*width, width}
 	}
 	start, end := int64(le.Uint32(ends)), int64(le.Uint32(ends[4:]))
-	if row == 0 {
+	if c.row == 0 {
 		start = 0
 	}
-	return readRange(valuesAt+start, end-start)
+	return Range{c.block.Ref, valuesAt + start, end - start}
 }
