@@ -73,7 +73,8 @@ func (r Ranker) Queries(ctx context.Context, rows []int) ([]Query, error) {
 	}
 	queries := make([]Query, len(rows))
 	for i, row := range rows {
-		queries[i] = Query{Signature: signatures[i], Digest: entries[i].Digest, Without: []int{row}}
+		signature := slices.Clone(signatures[i]) // which lets go of its block
+		queries[i] = Query{Signature: signature, Digest: entries[i].Digest, Without: []int{row}}
 	}
 	return queries, nil
 }
@@ -120,6 +121,8 @@ func (r Ranker) findCandidates(ctx context.Context, queries []Query, rows Rows, 
 	switch {
 	case r.shortlist != nil:
 		return r.fromShortlist(ctx, queries, rows, found)
+	case r.Measure.VectorLength() > 0 && len(queries) < batchQueries:
+		return r.budget.Scan(ctx, func(ctx context.Context) error { return r.byDotProducts(ctx, queries, rows, count, found) })
 	case r.Measure.VectorLength() > 0:
 		return r.byDotProducts(ctx, queries, rows, count, found)
 	default:

@@ -33,7 +33,7 @@ func (r Ranker) RerankEach(ctx context.Context, queries []Query, lists [][]Hit) 
 			pools[i] = hits[:min(len(hits), reranker.PoolSize())]
 		}
 	}
-	return r.withSignatures(ctx, pools, func(i int, pool [][]byte) error {
+	return r.VisitSignatures(ctx, pools, func(i int, pool [][]byte) error {
 		if len(pool) == 0 {
 			return nil
 		}

@@ -11,12 +11,22 @@ const (
 	BatchCandidates = 1 << 19
 	candidateBytes  = 64
 
-	// BatchBytes is the memory that they take.
-	BatchBytes = BatchCandidates * candidateBytes
+	// BatchQueryBytes is the most that the vectors of one call's queries should take.
+	BatchQueryBytes = 16 << 20
 
 	// batchQueries is the number of queries from which the batch kernels are quicker.
 	batchQueries = 4
 )
+
+// BatchBytes is the memory that reading and ranking so many queries together takes.
+func (r Ranker) BatchBytes(queries int) int64 {
+	const copies = 3 // as read, end to end, and as the kernels take them
+	bytes := BatchCandidates * candidateBytes
+	if dimensions := r.Measure.VectorLength(); dimensions > 0 {
+		bytes += gatheredBytes + copies*queries*dimensions
+	}
+	return int64(bytes)
+}
 
 // vectorBlocks gives scan each block of some vectors: consecutive rows, end to end.
 type vectorBlocks func(ctx context.Context, scan func(packed []byte, firstRow int32)) error

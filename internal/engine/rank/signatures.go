@@ -3,6 +3,8 @@ package rank
 import (
 	"context"
 	"slices"
+
+	"github.com/nearset-search/nearset/internal/base/vector"
 )
 
 // gatheredBytes bounds the vectors that one pass over a column copies out of it.
@@ -15,8 +17,8 @@ func (r Ranker) signaturesAt(ctx context.Context, rows []int) ([][]byte, error) 
 	return r.Snapshot.SignaturesAt(ctx, r.Measure.Column, rows)
 }
 
-// withSignatures calls use with the signatures of each list's hits, which it may not keep.
-func (r Ranker) withSignatures(ctx context.Context, lists [][]Hit, use func(list int, signatures [][]byte) error) error {
+// VisitSignatures calls use with the signatures of each list's hits, which it may not keep.
+func (r Ranker) VisitSignatures(ctx context.Context, lists [][]Hit, use func(list int, signatures [][]byte) error) error {
 	total := 0
 	for _, hits := range lists {
 		total += len(hits)
@@ -36,9 +38,10 @@ func (r Ranker) withSignatures(ctx context.Context, lists [][]Hit, use func(list
 	return nil
 }
 
-// withGatheredVectors is withSignatures for so many hits that passes over the column are quicker.
+// withGatheredVectors is VisitSignatures for so many hits that passes over the column are quicker.
 func (r Ranker) withGatheredVectors(ctx context.Context, lists [][]Hit, use func(list int, signatures [][]byte) error) error {
 	g := gathering{dimensions: r.Measure.VectorLength(), places: make([]int32, r.Snapshot.Len())}
+	g.vectors = make([]byte, 0, min(gatheredBytes, len(g.places)*g.dimensions))
 	var signatures [][]byte
 	for list := 0; list < len(lists); {
 		end := list + g.choose(lists[list:])
@@ -50,6 +53,7 @@ func (r Ranker) withGatheredVectors(ctx context.Context, lists [][]Hit, use func
 			for _, hit := range lists[list] {
 				signatures = append(signatures, g.at(hit.Row))
 			}
+			vector.Prefetch(signatures)
 			if err := use(list, signatures); err != nil {
 				return err
 			}
@@ -69,7 +73,8 @@ type gathering struct {
 func (g *gathering) choose(lists [][]Hit) (chosen int) {
 	clear(g.places)
 	count := 0
-	for ; chosen < len(lists) && count*g.dimensions < gatheredBytes; chosen++ {
+	fits := func(hits []Hit) bool { return min(count+len(hits), len(g.places))*g.dimensions <= gatheredBytes }
+	for ; chosen < len(lists) && (chosen == 0 || fits(lists[chosen])); chosen++ {
 		for _, hit := range lists[chosen] {
 			if g.places[hit.Row] == 0 {
 				count++

@@ -71,7 +71,7 @@ func (r Ranker) scoredContenders(ctx context.Context, queries []Query, chosen []
 			}
 		}
 	}
-	return lists, r.withSignatures(ctx, lists, func(j int, signatures [][]byte) error {
+	return lists, r.VisitSignatures(ctx, lists, func(j int, signatures [][]byte) error {
 		loaded := r.Measure.Load(queries[chosen[j]].Signature)
 		for place, stored := range signatures {
 			lists[j][place] = hitOf(lists[j][place].Row, loaded.Compare(r.Measure.Load(stored)))

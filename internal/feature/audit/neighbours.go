@@ -85,27 +85,18 @@ func (h *handlers) findNeighbours(ctx context.Context, b band) ([]neighbour, err
 	}
 
 	neighbours := make([]neighbour, len(rows)*searched)
-	return neighbours, h.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) error {
+	return neighbours, h.Budget.Compute(ctx, ranker.BatchBytes(len(rows)), func(ctx context.Context) error {
 		best, err := ranker.Best(ctx, queries, rank.All(snapshot), searched)
 		if err != nil {
 			return err
 		}
 		// Cosines, unlike scores, mean the same for every method.
-		var matched []int
-		for _, hits := range best {
-			matched = append(matched, rank.RowsOf(hits)...)
-		}
-		signatures, err := snapshot.SignaturesAt(ctx, m.Column, matched)
-		if err != nil {
-			return err
-		}
-		for i, hits := range best {
-			for place, hit := range hits {
+		return ranker.VisitSignatures(ctx, best, func(i int, signatures [][]byte) error {
+			for place, hit := range best[i] {
 				neighbours[i*searched+place] = packNeighbour(hit.Row, cosine(queries[i].Signature, signatures[place]))
 			}
-			signatures = signatures[len(hits):]
-		}
-		return nil
+			return nil
+		})
 	})
 }
 

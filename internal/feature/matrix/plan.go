@@ -67,7 +67,7 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 			return p, err
 		}
 		p.ShortlistGrid, p.Shortlist = &cheapGrid, list.Size
-		p.cutRows(time.Duration(list.Size)*chosen.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, list.Size)
+		p.cutRows(time.Duration(list.Size)*chosen.Definition.PairCost+time.Duration(columns.Images)*cheap.Definition.PairCost, rank.BatchCandidates/list.Size)
 	} else if dimensions := chosen.VectorLength(); dimensions > 0 {
 		const productsPerNanosecond = 256
 		depth, costPerCandidate := min(p.depth(chosen), columns.Images), 100*time.Nanosecond
@@ -78,7 +78,7 @@ func newPlan(ctx context.Context, indexes *index.Library, folder intermediate.Fo
 		if !request.Exhaustive {
 			read *= inverted.Share(columns.Manifest, grid.Column.ID)
 		}
-		p.cutRows(time.Duration(int(read)*dimensions/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, depth)
+		p.cutRows(time.Duration(int(read)*dimensions/productsPerNanosecond)+time.Duration(depth)*costPerCandidate, min(rank.BatchCandidates/depth, rank.BatchQueryBytes/dimensions))
 	} else {
 		p.cut()
 		p.cost = p.Cost()
@@ -100,11 +100,11 @@ func checkImported(column index.Column, sides ...generation) error {
 	return nil
 }
 
-// cutRows makes bands for a search that costs rowCost for each row, and keeps depth candidates.
-func (p *plan) cutRows(rowCost time.Duration, depth int) {
+// cutRows makes bands for a search that costs rowCost for each row, and has memory for mostRows.
+func (p *plan) cutRows(rowCost time.Duration, mostRows int) {
 	p.cost = time.Duration(p.Rows.Count) * rowCost
 	const leastPart = 120 * time.Millisecond // a part reads every column, however few its rows
-	p.Height = max(1, min(int(max(partCost(p.cost), leastPart)/rowCost), rank.BatchCandidates/depth))
+	p.Height = max(1, min(int(max(partCost(p.cost), leastPart)/rowCost), mostRows))
 	if p.Height > vectorLanes {
 		p.Height -= p.Height % vectorLanes
 	}

@@ -62,6 +62,16 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 	if err != nil {
 		return nil, err
 	}
+	if input.Width > 0 { // the reading of tiles holds its own memory
+		return e.rankBand(ctx, input, ranker)
+	}
+	return found, e.resources.Budget.Hold(ctx, ranker.BatchBytes(input.Band.Len()), func(ctx context.Context) (err error) {
+		found, err = e.rankBand(ctx, input, ranker)
+		return err
+	})
+}
+
+func (e *Engine) rankBand(ctx context.Context, input topBand, ranker rank.Ranker) (found []neighbour, _ error) {
 	queries, err := e.queries(ctx, input)
 	if err != nil {
 		return nil, err
@@ -72,7 +82,7 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 		return nil, err
 	}
 	found = slices.Repeat([]neighbour{noColumn << 32}, len(queries)*input.matches())
-	return found, e.resources.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) error {
+	return found, e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) error {
 		if input.Rerank {
 			if err := ranker.RerankEach(ctx, queries, lists); err != nil {
 				return err
@@ -90,7 +100,7 @@ func (e *Engine) findNeighbours(ctx context.Context, input topBand) (found []nei
 // bestColumns ranks the cells of stored tiles if there are any, and else searches.
 func (e *Engine) bestColumns(ctx context.Context, input topBand, ranker rank.Ranker, queries []rank.Query, k int) (lists [][]rank.Hit, err error) {
 	if input.Width == 0 {
-		err = e.resources.Budget.Compute(ctx, rank.BatchBytes, func(ctx context.Context) (err error) {
+		err = e.resources.Budget.Compute(ctx, 0, func(ctx context.Context) (err error) {
 			lists, err = ranker.Best(ctx, queries, rank.All(ranker.Snapshot), k)
 			return err
 		})
