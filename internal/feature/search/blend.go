@@ -7,16 +7,18 @@ import (
 	"github.com/nearset-search/nearset/internal/engine/rank"
 )
 
+// leastBlendDepth is the fewest matches that a blend is made for.
+const leastBlendDepth = 100
+
 // blend ranks by several examples. The candidates are each positive example's best
 // matches, and every example scores every candidate.
 func (p *plan) blend(ctx context.Context, k int) ([]rank.Hit, error) {
-	const leastDepth = 200
 	liked := len(p.query.Positives())
 	var candidates []int
 	hitsByRow := make([]map[int]rank.Hit, len(p.examples))
 	for i, e := range p.examples {
 		hitsByRow[i] = map[int]rank.Hit{}
-		hits, err := p.ranking(ctx, e, max(2*k, leastDepth))
+		hits, err := p.ranking(ctx, e, 2*k)
 		if err != nil {
 			return nil, err
 		}

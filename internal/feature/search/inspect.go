@@ -98,7 +98,11 @@ func Explain(ctx context.Context, resources *process.Resources, collection strin
 }
 
 func (p *plan) sharedNeighbours(ctx context.Context, row int) (keys []string, _ error) {
-	shared, err := p.SharedNeighbours(ctx, p.examples[0], p.rows, row)
+	first, err := p.reaching(ctx, p.firstDepth())
+	if err != nil {
+		return nil, err
+	}
+	shared, err := first.SharedNeighbours(ctx, p.examples[0], p.rows, row)
 	if err != nil {
 		return nil, err
 	}

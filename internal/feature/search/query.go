@@ -36,10 +36,12 @@ func inProcess(ctx context.Context, p *plan, example rank.Query, k int) ([]rank.
 // plan is how one query is searched.
 type plan struct {
 	rank.Ranker
-	query     tasks.Query
-	scan      scanner
-	rows      rank.Rows
-	shortlist *tasks.Shortlist
+	query tasks.Query
+	scan  scanner
+	rows  rank.Rows
+
+	cheap     *measure.Measure // picks the shortlist, if the method needs one
+	shortlist *tasks.Shortlist // set by reaching
 
 	examples []rank.Query // the positive ones first
 }
@@ -58,34 +60,31 @@ func newPlan(ctx context.Context, resources *process.Resources, snapshot *index.
 		return nil, err
 	}
 	measures := []measure.Measure{chosen}
-	if !query.Exhaustive {
-		p.shortlist = rank.PlanShortlist(chosen.Definition, snapshot.Manifest, p.rows.Len(), query.Offset+query.K)
-	}
-	if p.shortlist != nil {
-		cheap, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, p.shortlist.Method, nil)
+	if shortlist := rank.PlanShortlist(chosen.Definition, snapshot.Manifest, p.rows.Len(), tasks.DefaultK); shortlist != nil && !query.Exhaustive {
+		cheap, err := measure.Choose(ctx, snapshot.Index(), snapshot.Manifest, shortlist.Method, nil)
 		if err != nil {
 			return nil, err
 		}
-		p.Ranker = p.WithShortlist(cheap, p.shortlist.Size)
+		p.cheap = &cheap
 		measures = append(measures, cheap)
-	}
-	if !query.Exhaustive && inverted.PayForOneQuery(snapshot.Len(), p.scanDepth()) {
-		if p.Ranker, err = p.WithLists(ctx); err != nil {
-			return nil, err
-		}
 	}
 	return p, p.resolveExamples(ctx, resources, measures)
 }
 
-// wanted is how many of the best matches the query's page reaches.
-func (p *plan) wanted() int { return p.query.Offset + cmp.Or(p.query.K, tasks.DefaultK) }
-
-// scanDepth is how many rows the scan of the whole collection must find.
-func (p *plan) scanDepth() int {
-	if p.shortlist != nil {
-		return p.shortlist.Size
+// reaching returns the plan with the shortlist and the lists that suit the best depth matches.
+func (p *plan) reaching(ctx context.Context, depth int) (_ *plan, err error) {
+	deep, scanDepth := *p, rank.Depth(p.Measure, depth)
+	if p.cheap != nil {
+		deep.shortlist = rank.PlanShortlist(p.Measure.Definition, p.Snapshot.Manifest, p.rows.Len(), depth)
 	}
-	return rank.Depth(p.Measure, p.wanted())
+	if deep.shortlist != nil {
+		deep.Ranker = deep.WithShortlist(*p.cheap, deep.shortlist.Size)
+		scanDepth = deep.shortlist.Size
+	}
+	if !p.query.Exhaustive && inverted.PayForOneQuery(p.Snapshot.Len(), scanDepth) {
+		deep.Ranker, err = deep.WithLists(ctx)
+	}
+	return &deep, err
 }
 
 // resolveExamples makes each example leave out the rows of them all.
@@ -110,20 +109,24 @@ func answer(ctx context.Context, resources *process.Resources, snapshot *index.S
 	if err != nil {
 		return tasks.Answer{}, err
 	}
-	k := p.wanted()
-	var hits []rank.Hit
-	if len(p.examples) == 1 {
-		hits, err = p.ranking(ctx, p.examples[0], k)
-	} else {
-		hits, err = p.blend(ctx, k)
-	}
+	found, err := p.page(ctx)
 	if err != nil {
 		return tasks.Answer{}, err
 	}
-	result := tasks.Answer{Method: p.Measure.Definition.Name, Generation: snapshot.Generation, Shortlist: p.shortlist, Approximate: p.Approximation(p.rows)}
-	hits = slices.DeleteFunc(hits[min(len(hits), query.Offset):min(len(hits), k)], func(hit rank.Hit) bool { return hit.Score < query.MinScore })
+	result := tasks.Answer{Method: p.Measure.Definition.Name, Generation: snapshot.Generation, Shortlist: found.shortlist, Approximate: found.approximate}
+	hits := slices.DeleteFunc(found.hits, func(hit rank.Hit) bool { return hit.Score < query.MinScore })
 	result.Matches, err = matchesOf(ctx, snapshot, hits)
 	return result, err
+}
+
+func (p *plan) blends() bool { return len(p.examples) > 1 }
+
+// best returns at least the k best rows for the query.
+func (p *plan) best(ctx context.Context, k int) ([]rank.Hit, error) {
+	if p.blends() {
+		return p.blend(ctx, k)
+	}
+	return p.ranking(ctx, p.examples[0], k)
 }
 
 // ranking returns at least the k best rows for one example.

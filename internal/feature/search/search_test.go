@@ -145,6 +145,17 @@ func TestACostlyMethodStartsFromAShortlist(t *testing.T) {
 	if err != nil || quick.Shortlist == nil || quick.Shortlist.Method != "cch" || quick.Matches[0].Key != harness.Key(7) {
 		t.Fatalf("got %+v, %v", quick, err)
 	}
+	seen := map[string]bool{}
+	for offset := 0; offset < count; offset += 995 { // the second page ends within the shortlist, and the third past it
+		paged := query
+		paged.Offset, paged.K = offset, 995
+		for _, match := range ask(t, s, paged) {
+			seen[match.Key] = true
+		}
+	}
+	if len(seen) != count {
+		t.Errorf("the pages have %d of the %d images", len(seen), count)
+	}
 	query.Exhaustive = true
 	whole, err := s.Client.Search(t.Context(), "c", query)
 	if err != nil || whole.Shortlist != nil || !slices.Equal(whole.Matches, ask(t, s, query)) {
