@@ -72,6 +72,7 @@ func New(config Config) http.Handler {
 	settings.Info.Description = "Finds look-alike and duplicate images in S3 buckets."
 	settings.CreateHooks = nil // no $schema links in the bodies
 	settings.SchemasPath = ""
+	settings.Formats = map[string]huma.Format{"application/json": strictJSON, "json": strictJSON}
 	settings.DocsPath = "" // that page loads its scripts from outside
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}

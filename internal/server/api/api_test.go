@@ -158,7 +158,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{"PUT", "/v1/collections/c", `{"source":` + quote(filepath.Dir(filepath.Join(s.folder, harness.Key(0)))) + "}", 409, "another name"},
 		{"POST", "/v1/collections/d/index", "", 404, "no collection"},
 		{"POST", "/v1/collections/c/queries", "", 422, "1 to 10000 queries"},
-		{"POST", "/v1/collections/c/search", `{"url":"http://localhost/a.jpg"}`, 422, "unknown field"},
+		{"POST", "/v1/collections/c/search", `{"url":"http://localhost/a.jpg"}`, 422, "unknown object member"},
 		{"POST", "/v1/collections/c/search?param=distance=euclidean", `{"key":"a","params":{"speed":"1"}}`, 422, "speed"},
 		{"POST", "/v1/collections/c/search", "plain text", 422, "cannot use the image"},
 		{"POST", "/v1/collections/c/search?k=10001", `{"key":"a"}`, 422, "10000"},

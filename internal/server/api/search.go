@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
 
 	"github.com/nearset-search/nearset/internal/base/npy"
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -20,7 +20,7 @@ import (
 	"github.com/nearset-search/nearset/tasks"
 )
 
-// Searching is a query. The URL's parameters prevail over a JSON body's.
+// Searching is a query. The URL's parameters add to a JSON body's, and may not contradict them.
 type Searching struct {
 	Named
 	Method     string   `query:"method"`
@@ -111,9 +111,7 @@ func fileOrJSON[Request any](body []byte, what string, request *Request) (file [
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return body, nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(request); err != nil {
+	if err := decodeJSON(body, request, json.RejectUnknownMembers(true)); err != nil {
 		return nil, problem.Invalid("the body is not a %s: %w", what, err)
 	}
 	return nil, nil
@@ -131,25 +129,60 @@ func (in Searching) query(body []byte) (query tasks.Query, _ error) {
 	} else if file != nil {
 		query.Image = file
 	}
-	query.Method = cmp.Or(in.Method, query.Method)
-	query.K = cmp.Or(in.K, query.K)
-	query.Prefix = cmp.Or(in.Prefix, query.Prefix)
-	query.MinScore = cmp.Or(in.MinScore, query.MinScore)
-	query.Offset = cmp.Or(in.Offset, query.Offset)
+	err = in.addTo(&query)
+	return query, err
+}
+
+func (in Searching) addTo(query *tasks.Query) error {
 	query.Where = append(query.Where, in.Where...)
 	query.Exhaustive = query.Exhaustive || in.Exhaustive
-	if len(in.Params) > 0 {
-		params, err := tasks.ParseParams(in.Params)
-		if err != nil {
-			return query, err
-		}
-		for name, value := range query.Params {
-			params[name] = cmp.Or(params[name], value)
-		}
-		query.Params = params
+	return cmp.Or(
+		setOnce("method", &query.Method, in.Method),
+		setOnce("k", &query.K, in.K),
+		setOnce("prefix", &query.Prefix, in.Prefix),
+		setOnce("min_score", &query.MinScore, in.MinScore),
+		setOnce("offset", &query.Offset, in.Offset),
+		in.addParamsTo(query),
+		in.addRegionTo(query),
+	)
+}
+
+func (in Searching) addParamsTo(query *tasks.Query) error {
+	if len(in.Params) == 0 {
+		return nil
 	}
-	if in.Region != "" {
-		query.Region, err = tasks.ParseRegion(in.Region)
+	params, err := tasks.ParseParams(in.Params)
+	if err != nil {
+		return err
 	}
-	return query, err
+	for name, value := range query.Params {
+		if err := setOnce(name, &value, params[name]); err != nil {
+			return err
+		}
+		params[name] = value
+	}
+	query.Params = params
+	return nil
+}
+
+func (in Searching) addRegionTo(query *tasks.Query) error {
+	if in.Region == "" {
+		return nil
+	}
+	region, err := tasks.ParseRegion(in.Region)
+	if err != nil {
+		return err
+	}
+	query.Region = cmp.Or(query.Region, region)
+	return setOnce("region", query.Region, *region)
+}
+
+// setOnce gives a member of the body the URL's value, unless it has another.
+func setOnce[T comparable](name string, inBody *T, inURL T) error {
+	var absent T
+	if inURL != absent && *inBody != absent && inURL != *inBody {
+		return problem.Invalid("the URL and the body give %s different values", name)
+	}
+	*inBody = cmp.Or(*inBody, inURL)
+	return nil
 }

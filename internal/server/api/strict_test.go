@@ -26,6 +26,28 @@ func TestNoParameterIsDropped(t *testing.T) {
 	wantProblem(t, 404, "no collection", s.call("POST", "/v1/collections/c/search?param=a=1&param=b=2", `{"key":"a"}`))
 }
 
+func TestNoMemberOfABodyIsDropped(t *testing.T) {
+	s := siteWithoutAWorker(t)
+	for _, c := range []struct {
+		status             int
+		route, body, cause string
+	}{
+		{422, "search", `{"key":"a","where":["a=1"],"where":["b=2"]}`, `duplicate object member name \"where`},
+		{422, "search", `{"key":"a","where":["a=1"],"Where":["b=2"]}`, `duplicate object member name \"Where`},
+		{422, "search", `{"key":"a","params":{"pool":"1","p\u006fol":"2"}}`, `duplicate object member name \"pool`},
+		{422, "search", `{"key":"a"} {"k":2}`, "after top-level value"},
+		{422, "search?k=1", `{"key":"a","k":2}`, "give k different values"},
+		{422, "search?param=pool=1", `{"key":"a","params":{"pool":"2"}}`, "give pool different values"},
+		{422, "search?region=0,0,1,1", `{"key":"a","region":{"x":0,"y":0,"width":0.5,"height":1}}`, "give region different values"},
+		{400, "duplicates", `{"against":"a","against":"b"}`, `duplicate object member name \"against`},
+		{422, "forget", `{"keys":["a"],"Keys":["b"]}`, `duplicate object member name \"Keys`},
+	} {
+		wantProblem(t, c.status, c.cause, s.call("POST", "/v1/collections/c/"+c.route, c.body))
+	}
+	wantProblem(t, 404, "no collection", s.call("POST", "/v1/collections/c/search?k=2", `{"key":"a","K":2}`))
+	wantProblem(t, 404, "no collection", s.call("POST", "/v1/collections/c/search", `{"key":"a","unlike":[{"key":"b"},{"key":"c"}]}`))
+}
+
 func TestAWrongVerbGets405(t *testing.T) {
 	s := siteWithoutAWorker(t)
 	for _, c := range [][3]string{{"GET", "/v1/collections/c/search", "POST"}, {"PUT", "/v1/jobs/x", "GET, DELETE"}, {"POST", "/metrics", "GET"}} {
