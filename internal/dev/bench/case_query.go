@@ -52,8 +52,9 @@ func oneQuery(b *bench) {
 	}
 }
 
-// warm returns the mean CPU time of some work, once its caches have filled. Some queries cost
-// many times what others do, so it takes no best of several runs. No turn comes twice.
+// warm returns the mean CPU time of some work, once its caches have filled: that of the first
+// span which is not a twentieth quicker than the one before. Some queries cost many times what
+// others do, so it takes no best of several runs. No turn comes twice.
 func (b *bench) warm(clock func() time.Duration, work func(turn int)) time.Duration {
 	const leastTurns = 100
 	turn := 0
@@ -67,8 +68,14 @@ func (b *bench) warm(clock func() time.Duration, work func(turn int)) time.Durat
 		}
 		return per(clock()-before, turn-first)
 	}
-	meanOver(1500 * time.Millisecond)
-	return meanOver(1500 * time.Millisecond)
+	const span = 1500 * time.Millisecond
+	for before := meanOver(span); ; {
+		mean := meanOver(span)
+		if mean > before-before/20 {
+			return mean
+		}
+		before = mean
+	}
 }
 
 // searchServer serves the collection "c" of so many images.
