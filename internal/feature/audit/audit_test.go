@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -150,6 +151,7 @@ func TestManyIdenticalFilesConflictWithOneStray(t *testing.T) {
 }
 
 func TestSmallAndVectorlessCollections(t *testing.T) {
+	testenv.Long(t)
 	s := harness.Start(t)
 	for count := range 3 {
 		name := fmt.Sprint("c", count)

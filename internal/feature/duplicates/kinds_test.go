@@ -11,6 +11,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/specimen"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -19,6 +20,7 @@ var loosely = tasks.DuplicatesRequest{Match: tasks.RelationSimilar}
 
 // TestKindsOfLibrary has a library for each way in which a person could lose a picture, or miss a copy.
 func TestKindsOfLibrary(t *testing.T) {
+	testenv.Long(t)
 	s := harness.Start(t)
 	for name, kind := range map[string]func(library){
 		"names": keepsByName, "bytes": keepsTheEarlierEncoding, "enlargements": keepsRealDetail, "damage": keepsTheWholeFile,

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/feature/search"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -53,6 +54,7 @@ func checkMethod(t *testing.T, got tasks.MethodEvaluation, sums map[string]tasks
 }
 
 func TestEvaluationRanksAsQueriesDo(t *testing.T) {
+	testenv.Long(t)
 	s, folder := harness.Start(t), harness.Pictures(t, 48)
 	var keys []string
 	for seed := range 48 {

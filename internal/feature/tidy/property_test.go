@@ -16,6 +16,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/specimen"
+	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/engine/source"
 	"github.com/nearset-search/nearset/internal/imaging/edit"
 	"github.com/nearset-search/nearset/internal/imaging/scene"
@@ -132,6 +133,7 @@ func writeLibrary(t *testing.T, folder string, library []specimenFile) {
 // TestNoPictureIsLost builds libraries, tidies them under various wishes, and looks for
 // every precious file outside the bins. Only a lossless conversion may stand in for one.
 func TestNoPictureIsLost(t *testing.T) {
+	testenv.Long(t)
 	var found, plain, removed int
 	for seed, failures := *firstSeed, 0; found < *groups && failures < 10; seed++ {
 		passed := t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
