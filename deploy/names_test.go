@@ -18,14 +18,14 @@ import (
 func TestKEDAWatchesEveryPendingList(t *testing.T) {
 	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
 	harness.Check(t, s.Queue.Register(t.Context()))
-	queues, err := s.Queue.Inspector.Queues()
+	queues, err := queue.ClientsOf(s.Queue).Inspector.Queues()
 	harness.Check(t, err)
 	lists := regexp.MustCompile(`listName: "(.*?)"`).FindAllStringSubmatch(read(t, "kubernetes/keda/scaling.yaml"), -1)
 	for i, name := range queues {
 		harness.Check(t, s.Queue.Enqueue(t.Context(), queue.Task{Queue: name, ID: "id", Type: "type"}))
 		waiting := 0
 		for _, list := range lists {
-			waiting += int(s.Queue.Redis.LLen(t.Context(), list[1]).Val())
+			waiting += int(queue.ClientsOf(s.Queue).Redis.LLen(t.Context(), list[1]).Val())
 		}
 		if waiting != i+1 {
 			t.Fatalf("no trigger sees a task in %s", name)

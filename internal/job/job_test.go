@@ -50,13 +50,13 @@ func TestAPausedQueueIsNamed(t *testing.T) {
 	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
 	queues := []string{queue.Jobs, queue.Express}
 	for _, name := range queues {
-		harness.Check(t, s.Queue.Inspector.PauseQueue(name))
+		harness.Check(t, queue.ClientsOf(s.Queue).Inspector.PauseQueue(name))
 	}
 	s.AddWorker(t)
 	id := enqueue(t, s, "c", tasks.IndexRequest{Source: harness.Pictures(t, 2), Methods: []string{"cch"}}).ID
 	for _, name := range queues {
 		awaitPhase(t, s, id, name+" is paused")
-		harness.Check(t, s.Queue.Inspector.UnpauseQueue(name))
+		harness.Check(t, queue.ClientsOf(s.Queue).Inspector.UnpauseQueue(name))
 	}
 	_, err := s.Client.Wait(t.Context(), id)
 	harness.Check(t, err)
@@ -94,8 +94,8 @@ func TestAnUploadGoesWhenItsJobEnds(t *testing.T) {
 	}
 
 	cancelled := enqueue(t, s, "c", query(1))
-	for _, key := range s.Queue.Redis.Keys(t.Context(), "*").Val() {
-		if strings.Contains(fmt.Sprint(s.Queue.Redis.HGetAll(t.Context(), key).Val()), trace) {
+	for _, key := range queue.ClientsOf(s.Queue).Redis.Keys(t.Context(), "*").Val() {
+		if strings.Contains(fmt.Sprint(queue.ClientsOf(s.Queue).Redis.HGetAll(t.Context(), key).Val()), trace) {
 			t.Errorf("the upload is in Redis, in %s", key)
 		}
 	}
@@ -107,7 +107,7 @@ func TestAnUploadGoesWhenItsJobEnds(t *testing.T) {
 	}
 
 	enqueue(t, s, "c", query(1))
-	harness.Check(t, s.Queue.Redis.FlushAll(t.Context()).Err())
+	harness.Check(t, queue.ClientsOf(s.Queue).Redis.FlushAll(t.Context()).Err())
 	harness.Check(t, job.NewTracker(s.Queue, s.Resources.Store).SweepUploads(t.Context(), 0))
 	wantNoTrace("once lost")
 

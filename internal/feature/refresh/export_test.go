@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/nearset-search/nearset/internal/engine/catalog"
+	"github.com/nearset-search/nearset/internal/job/queue"
 )
 
 const RetryAfter = retryAfter
 
 // Round runs one round as if it were now, and as if it were the schedules' turn.
 func (r Refresher) Round(ctx context.Context, now time.Time) error {
-	if err := r.Queue.Redis.Del(ctx, "nearset:turn:schedule").Err(); err != nil {
+	if err := queue.ClientsOf(r.Queue).Redis.Del(ctx, "nearset:turn:schedule").Err(); err != nil {
 		return err
 	}
 	return r.round(ctx, catalog.NewPoller(r.Resources.Store), now)

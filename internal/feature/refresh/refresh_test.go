@@ -15,6 +15,7 @@ import (
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
 	"github.com/nearset-search/nearset/internal/feature/refresh"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/storage"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -216,7 +217,7 @@ func testDeleted(s *site) {
 	harness.Check(s.t, s.Resources.Indexes.Of("c").Destroy(s.t.Context()))
 	s.expect(refresh.RetryAfter)
 	s.expect(refresh.RetryAfter)
-	if left, err := s.Queue.Redis.Keys(s.t.Context(), "nearset:refresh:*").Result(); err != nil || len(left) > 0 {
+	if left, err := queue.ClientsOf(s.Queue).Redis.Keys(s.t.Context(), "nearset:refresh:*").Result(); err != nil || len(left) > 0 {
 		s.t.Errorf("Redis still has %q, %v", left, err)
 	}
 }
@@ -264,7 +265,7 @@ func testLostRedis(s *site) {
 	s.create("c", "in", "@every 1h")
 	s.put("in/a.jpg", 0)
 	s.notice("in/a.jpg")
-	harness.Check(s.t, s.Queue.Redis.FlushAll(s.t.Context()).Err())
+	harness.Check(s.t, queue.ClientsOf(s.Queue).Redis.FlushAll(s.t.Context()).Err())
 	s.expect(0)
 	s.expect(61*time.Minute, tasks.Succeeded)
 	s.holds("c", "a.jpg")
@@ -279,7 +280,7 @@ func testLostEvents(s *site) {
 
 	s.put("in/lost.jpg", 1)
 	s.notice("in/lost.jpg")
-	harness.Check(s.t, s.Queue.Redis.FlushAll(s.t.Context()).Err())
+	harness.Check(s.t, queue.ClientsOf(s.Queue).Redis.FlushAll(s.t.Context()).Err())
 	s.expect(0, tasks.Succeeded)
 	s.holds("c", "first.jpg", "lost.jpg")
 	s.expect(0)

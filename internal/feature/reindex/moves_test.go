@@ -284,7 +284,7 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 	harness.Check(t, err)
 
 	// A job that waits to resume has a part with that value, and no name.
-	harness.Check(t, s.Queue.Inspector.PauseQueue(queue.Jobs))
+	harness.Check(t, queue.ClientsOf(s.Queue).Inspector.PauseQueue(queue.Jobs))
 	reader, err := s.Client.Enqueue(t.Context(), "c", tasks.MatrixRequest{})
 	harness.Check(t, err)
 	_, err = s.Resources.Indexes.Of("c").Pin(t.Context(), reader.ID)
@@ -292,7 +292,7 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 	harness.Check(t, storage.WriteAll(t.Context(), s.Resources.Store, layout.WorkPrefix(reader.ID)+"part", stored))
 
 	result, err := s.Client.Forget(t.Context(), "c", "secret.jpg", "typo.jpg")
-	harness.Check(t, s.Queue.Inspector.UnpauseQueue(queue.Jobs))
+	harness.Check(t, queue.ClientsOf(s.Queue).Inspector.UnpauseQueue(queue.Jobs))
 	if err != nil || !slices.Equal(result.Forgotten, []string{"secret.jpg", "z/secret twin.jpg"}) || !slices.Equal(result.UnknownKeys, []string{"typo.jpg"}) {
 		t.Fatalf("got %+v, %v", result, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"strings"
 	"time"
@@ -28,12 +29,27 @@ func (debugLog) Printf(ctx context.Context, format string, args ...any) {
 
 // Queue is a connection to Redis. It is safe for concurrent use.
 type Queue struct {
-	Redis     redis.UniversalClient
+	// clients is a *Clients. If a field or a method of Queue named go-redis's client, every package
+	// that can reach a Queue would compile that client's generic code again, for seconds each.
+	clients io.Closer
+}
+
+// Clients are the libraries' own handles on a Queue's connection.
+type Clients struct {
+	Redis     *redis.Client
 	Inspector *asynq.Inspector
 
-	client *asynq.Client
-	dial   dialer
+	producer *asynq.Client
+	dial     dialer
 }
+
+// ClientsOf returns the handles that q uses.
+func ClientsOf(q *Queue) *Clients { return q.clients.(*Clients) }
+
+func redisOf(q *Queue) *redis.Client { return ClientsOf(q).Redis }
+
+// Close closes the connection that they share.
+func (c *Clients) Close() error { return c.Redis.Close() }
 
 // Connect opens the Redis at rawURL, and checks that it answers and can be used.
 func Connect(ctx context.Context, rawURL string) (*Queue, error) {
@@ -49,7 +65,7 @@ func Connect(ctx context.Context, rawURL string) (*Queue, error) {
 		err := check(ctx, conn, host)
 		if err == nil {
 			conn.AddHook(namedOutages{})
-			return &Queue{Redis: conn, Inspector: asynq.NewInspectorFromRedisClient(conn), client: asynq.NewClientFromRedisClient(conn), dial: dial}, nil
+			return &Queue{&Clients{Redis: conn, Inspector: asynq.NewInspectorFromRedisClient(conn), producer: asynq.NewClientFromRedisClient(conn), dial: dial}}, nil
 		}
 		_ = conn.Close()
 		first = cmp.Or(first, err)
@@ -79,10 +95,10 @@ func check(ctx context.Context, conn *redis.Client, host string) error {
 }
 
 // MakeRedisClient opens a further connection. It makes Queue an asynq.RedisConnOpt.
-func (q *Queue) MakeRedisClient() any { return q.dial() }
+func (q *Queue) MakeRedisClient() any { return ClientsOf(q).dial() }
 
 // Ping checks that Redis answers.
-func (q *Queue) Ping(ctx context.Context) error { return q.Redis.Ping(ctx).Err() }
+func (q *Queue) Ping(ctx context.Context) error { return redisOf(q).Ping(ctx).Err() }
 
 // Close closes the connection.
-func (q *Queue) Close() error { return q.Redis.Close() }
+func (q *Queue) Close() error { return q.clients.Close() }

@@ -59,7 +59,7 @@ func TestAClusterIsRefusedByName(t *testing.T) {
 func TestAFlushedRedisListsTheQueuesAgain(t *testing.T) {
 	s := harness.Connect(t, harness.EmbeddedRedis(t), t.TempDir())
 	harness.Check(t, s.Queue.Register(t.Context()))
-	if queues, err := s.Queue.Inspector.Queues(); err != nil || !slices.Contains(queues, queue.Bulk) {
+	if queues, err := queue.ClientsOf(s.Queue).Inspector.Queues(); err != nil || !slices.Contains(queues, queue.Bulk) {
 		t.Fatalf("got %v, %v", queues, err)
 	}
 }

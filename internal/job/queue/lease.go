@@ -81,7 +81,7 @@ return 0`)
 func (l Lease) run(ctx context.Context, script *redis.Script, args ...any) (Standing, error) {
 	keys := []string{l.key, jobKey(l.job), unfinishedKey, outcomesKey(l.job), endedKey}
 	args = append([]any{l.token, LeaseTime.Milliseconds(), l.job}, args...)
-	standing, err := script.Run(ctx, l.queue.Redis, keys, args...).Int()
+	standing, err := script.Run(ctx, redisOf(l.queue), keys, args...).Int()
 	return Standing(standing), err
 }
 
@@ -118,10 +118,10 @@ return outcomes`)
 // the way is delivered again when its part is reissued.
 func (q *Queue) Collect(ctx context.Context, job string) (map[string]string, error) {
 	// Most polls find nothing, and a plain command is far cheaper than a script.
-	if found, err := q.Redis.Exists(ctx, outcomesKey(job)).Result(); found == 0 {
+	if found, err := redisOf(q).Exists(ctx, outcomesKey(job)).Result(); found == 0 {
 		return nil, err
 	}
-	pairs, err := collect.Run(ctx, q.Redis, []string{outcomesKey(job), jobKey(job)}).StringSlice()
+	pairs, err := collect.Run(ctx, redisOf(q), []string{outcomesKey(job), jobKey(job)}).StringSlice()
 	outcomes := make(map[string]string, len(pairs)/2)
 	for i := 0; i < len(pairs); i += 2 {
 		outcomes[pairs[i]] = pairs[i+1]
@@ -131,7 +131,7 @@ func (q *Queue) Collect(ctx context.Context, job string) (map[string]string, err
 
 // Attended reports whether a worker is running the part or has delivered it.
 func (q *Queue) Attended(ctx context.Context, job, part string) (bool, error) {
-	pipe := q.Redis.Pipeline()
+	pipe := redisOf(q).Pipeline()
 	leased := pipe.Exists(ctx, partLeaseKey(job, part))
 	delivered := pipe.HExists(ctx, outcomesKey(job), part)
 	_, err := pipe.Exec(ctx)

@@ -51,7 +51,7 @@ func (e Entry) Task() Task {
 
 // Entry reads a job's live state.
 func (q *Queue) Entry(ctx context.Context, job string) (Entry, error) {
-	pipe := q.Redis.Pipeline()
+	pipe := redisOf(q).Pipeline()
 	leased := pipe.Exists(ctx, leaseKey(job))
 	fields := pipe.HGetAll(ctx, jobKey(job))
 	if _, err := pipe.Exec(ctx); err != nil {
@@ -63,13 +63,13 @@ func (q *Queue) Entry(ctx context.Context, job string) (Entry, error) {
 
 // Unfinished lists the jobs that are queued or running.
 func (q *Queue) Unfinished(ctx context.Context) ([]string, error) {
-	return q.Redis.SMembers(ctx, unfinishedKey).Result()
+	return redisOf(q).SMembers(ctx, unfinishedKey).Result()
 }
 
 // Recent lists the jobs that may not be in the store yet: a query is answered
 // before its record is written there.
 func (q *Queue) Recent(ctx context.Context) ([]string, error) {
-	pipe := q.Redis.Pipeline()
+	pipe := redisOf(q).Pipeline()
 	unfinished := pipe.SMembers(ctx, unfinishedKey)
 	ended := pipe.LRange(ctx, endedKey, 0, -1)
 	_, err := pipe.Exec(ctx)
@@ -86,7 +86,7 @@ return 1`)
 // Submit records a job and enqueues its task.
 func (q *Queue) Submit(ctx context.Context, job string, record []byte, task Task) error {
 	task.ID = NewTaskID(job)
-	admitted, err := admit.Run(ctx, q.Redis, []string{jobKey(job), unfinishedKey},
+	admitted, err := admit.Run(ctx, redisOf(q), []string{jobKey(job), unfinishedKey},
 		MaxUnfinished, job, record, task.Queue, task.ID, task.Type, task.Payload).Bool()
 	if err != nil {
 		return fmt.Errorf("record job in Redis: %w", err)
@@ -107,7 +107,7 @@ func (q *Queue) Reissue(ctx context.Context, job string, task Task) error {
 	if err := q.Enqueue(ctx, task); err != nil {
 		return err
 	}
-	return reissued.Run(ctx, q.Redis, []string{jobKey(job)}, task.ID).Err()
+	return reissued.Run(ctx, redisOf(q), []string{jobKey(job)}, task.ID).Err()
 }
 
 // NewTaskID returns a fresh ID, because an ID conflicts even with a finished task's.
@@ -115,7 +115,7 @@ func NewTaskID(stem string) string { return stem + "." + rand.Text()[:6] }
 
 // Cancel raises the flag that stops a job and its parts, if Redis knows the job.
 func (q *Queue) Cancel(ctx context.Context, job string) (known bool, err error) {
-	return cancelled.Run(ctx, q.Redis, []string{jobKey(job)}).Bool()
+	return cancelled.Run(ctx, redisOf(q), []string{jobKey(job)}).Bool()
 }
 
 const ifKnown = `if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
@@ -132,12 +132,12 @@ return redis.call('HINCRBY', KEYS[1], 'revivals', 1)`)
 
 // Stored says that a finished query's record is in the store, so that Redis need not keep it for long.
 func (q *Queue) Stored(ctx context.Context, job string) {
-	q.Redis.Expire(ctx, jobKey(job), retention(Queries))
+	redisOf(q).Expire(ctx, jobKey(job), retention(Queries))
 }
 
 // Forget removes a job from Redis.
 func (q *Queue) Forget(ctx context.Context, job string) error {
-	pipe := q.Redis.Pipeline()
+	pipe := redisOf(q).Pipeline()
 	pipe.Del(ctx, jobKey(job), outcomesKey(job))
 	pipe.SRem(ctx, unfinishedKey, job)
 	pipe.LRem(ctx, endedKey, 0, job)
@@ -152,10 +152,10 @@ return redis.call('GET', KEYS[1])`)
 // Claim binds an idempotency key to value for a day, unless it is bound
 // already, and returns what it is bound to.
 func (q *Queue) Claim(ctx context.Context, key, value string) (string, error) {
-	return claim.Run(ctx, q.Redis, []string{"nearset:claim:" + key}, value, claimTime.Milliseconds()).Text()
+	return claim.Run(ctx, redisOf(q), []string{"nearset:claim:" + key}, value, claimTime.Milliseconds()).Text()
 }
 
 // Unclaim frees an idempotency key.
 func (q *Queue) Unclaim(ctx context.Context, key string) error {
-	return q.Redis.Del(ctx, "nearset:claim:"+key).Err()
+	return redisOf(q).Del(ctx, "nearset:claim:"+key).Err()
 }

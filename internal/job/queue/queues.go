@@ -42,7 +42,7 @@ type Task struct {
 
 // Enqueue adds task, unless one with its ID is already known.
 func (q *Queue) Enqueue(ctx context.Context, task Task) error {
-	_, err := q.client.EnqueueContext(ctx, asynq.NewTask(task.Type, task.Payload),
+	_, err := ClientsOf(q).producer.EnqueueContext(ctx, asynq.NewTask(task.Type, task.Payload),
 		asynq.Queue(task.Queue), asynq.TaskID(task.ID),
 		asynq.MaxRetry(maxRetries), asynq.Timeout(noTimeout), asynq.Retention(retention(task.Queue)))
 	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
@@ -55,7 +55,7 @@ func (q *Queue) Enqueue(ctx context.Context, task Task) error {
 // Waiting reports whether asynq will still hand the task to a worker. It will
 // not if the task is running, finished, archived or gone.
 func (q *Queue) Waiting(task Task) (bool, error) {
-	info, err := q.Inspector.GetTaskInfo(task.Queue, task.ID)
+	info, err := ClientsOf(q).Inspector.GetTaskInfo(task.Queue, task.ID)
 	if errors.Is(err, asynq.ErrTaskNotFound) || errors.Is(err, asynq.ErrQueueNotFound) {
 		return false, nil
 	}
@@ -72,7 +72,7 @@ func pausedKey(queue string) string { return "asynq:{" + queue + "}:paused" }
 // Paused returns the first of the queues that an operator has paused, if any.
 func (q *Queue) Paused(ctx context.Context, queues ...string) string {
 	for _, queue := range queues {
-		if q.Redis.Exists(ctx, pausedKey(queue)).Val() == 1 {
+		if redisOf(q).Exists(ctx, pausedKey(queue)).Val() == 1 {
 			return queue
 		}
 	}
@@ -82,12 +82,12 @@ func (q *Queue) Paused(ctx context.Context, queues ...string) string {
 // Register lists the queues in asynqmon. A client does so only on its first task, which a
 // flushed Redis forgets. If asynq renames the set, TestAFlushedRedisListsTheQueuesAgain fails.
 func (q *Queue) Register(ctx context.Context) error {
-	return q.Redis.SAdd(ctx, "asynq:queues", Queries, Jobs, Express, Bulk).Err()
+	return redisOf(q).SAdd(ctx, "asynq:queues", Queries, Jobs, Express, Bulk).Err()
 }
 
 // Capacity counts the live workers and the parts that they can run at once.
 func (q *Queue) Capacity() (workers, slots int, err error) {
-	servers, err := q.Inspector.Servers()
+	servers, err := ClientsOf(q).Inspector.Servers()
 	for _, server := range servers {
 		if server.Queues[Bulk] > 0 && server.Status == "active" {
 			workers++

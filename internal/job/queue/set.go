@@ -9,17 +9,17 @@ import (
 
 // Set is a set of strings in Redis.
 type Set struct {
-	redis redis.UniversalClient
+	queue *Queue
 	key   string
 }
 
 // Set returns the set under a key.
-func (q *Queue) Set(key string) Set { return Set{q.Redis, key} }
+func (q *Queue) Set(key string) Set { return Set{q, key} }
 
 // Add adds any number of members.
 func (s Set) Add(ctx context.Context, members ...string) error {
 	for chunk := range slices.Chunk(members, 1000) {
-		if err := s.redis.SAdd(ctx, s.key, chunk).Err(); err != nil {
+		if err := redisOf(s.queue).SAdd(ctx, s.key, chunk).Err(); err != nil {
 			return err
 		}
 	}
@@ -28,15 +28,17 @@ func (s Set) Add(ctx context.Context, members ...string) error {
 
 // Remove takes a member out, if it is there.
 func (s Set) Remove(ctx context.Context, member string) error {
-	return s.redis.SRem(ctx, s.key, member).Err()
+	return redisOf(s.queue).SRem(ctx, s.key, member).Err()
 }
 
 // Size counts the members.
-func (s Set) Size(ctx context.Context) (int64, error) { return s.redis.SCard(ctx, s.key).Result() }
+func (s Set) Size(ctx context.Context) (int64, error) {
+	return redisOf(s.queue).SCard(ctx, s.key).Result()
+}
 
 // Members lists them, in no order.
 func (s Set) Members(ctx context.Context) ([]string, error) {
-	return s.redis.SMembers(ctx, s.key).Result()
+	return redisOf(s.queue).SMembers(ctx, s.key).Result()
 }
 
 // What an earlier reader took and did not finish comes first.
@@ -49,15 +51,15 @@ return redis.call('SMEMBERS', KEYS[2])`)
 // have one reader, and then loses no member if that dies.
 func (s Set) Drain(ctx context.Context, handle func(members []string) error) error {
 	taken := s.key + ":taken"
-	if found, err := s.redis.Exists(ctx, s.key, taken).Result(); found == 0 {
+	if found, err := redisOf(s.queue).Exists(ctx, s.key, taken).Result(); found == 0 {
 		return err
 	}
-	members, err := take.Run(ctx, s.redis, []string{s.key, taken}).StringSlice()
+	members, err := take.Run(ctx, redisOf(s.queue), []string{s.key, taken}).StringSlice()
 	if err != nil || len(members) == 0 {
 		return err
 	}
 	if err := handle(members); err != nil {
 		return err
 	}
-	return s.redis.Del(ctx, taken).Err()
+	return redisOf(s.queue).Del(ctx, taken).Err()
 }

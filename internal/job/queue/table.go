@@ -16,7 +16,7 @@ type Table[Value any] struct {
 
 // Get returns the zero Value for a name that has none.
 func (t Table[Value]) Get(ctx context.Context, name string) (value Value, found bool, err error) {
-	encoded, err := t.Queue.Redis.HGet(ctx, t.Key, name).Bytes()
+	encoded, err := redisOf(t.Queue).HGet(ctx, t.Key, name).Bytes()
 	if errors.Is(err, redis.Nil) {
 		return value, false, nil
 	}
@@ -32,10 +32,10 @@ func (t Table[Value]) Put(ctx context.Context, name string, value Value) error {
 	if err != nil {
 		return err
 	}
-	return t.Queue.Redis.HSet(ctx, t.Key, name, encoded).Err()
+	return redisOf(t.Queue).HSet(ctx, t.Key, name, encoded).Err()
 }
 
 // Delete removes a name, if it is there.
 func (t Table[Value]) Delete(ctx context.Context, name string) error {
-	return t.Queue.Redis.HDel(ctx, t.Key, name).Err()
+	return redisOf(t.Queue).HDel(ctx, t.Key, name).Err()
 }

@@ -19,5 +19,5 @@ const (
 
 // Turn is true for one caller in each period, among all workers.
 func (q *Queue) Turn(ctx context.Context, chore Chore, period time.Duration) (bool, error) {
-	return q.Redis.SetNX(ctx, "nearset:turn:"+string(chore), 1, period).Result()
+	return redisOf(q).SetNX(ctx, "nearset:turn:"+string(chore), 1, period).Result()
 }

@@ -38,7 +38,7 @@ func signalKey(queue string) string {
 // wakeOne tells one idle worker that a queue has a task. If it fails, the task is found
 // within idleTimeout.
 func (q *Queue) wakeOne(ctx context.Context, queue string) {
-	pipe := q.Redis.Pipeline()
+	pipe := redisOf(q).Pipeline()
 	pipe.LPush(ctx, signalKey(queue), 1)
 	pipe.LTrim(ctx, signalKey(queue), 0, maxSignals-1)
 	_, _ = pipe.Exec(ctx)
@@ -46,11 +46,11 @@ func (q *Queue) wakeOne(ctx context.Context, queue string) {
 
 // Listen returns a connection for an asynq server that polls the given queues in that
 // order. Until ctx ends, a poll that finds them all empty waits for a task.
-func (q *Queue) Listen(ctx context.Context, queues []string) *redis.Client {
+func Listen(ctx context.Context, q *Queue, queues []string) *redis.Client {
 	// Only closing its connection interrupts a blocked command.
-	waiting := q.dial()
+	waiting := ClientsOf(q).dial()
 	context.AfterFunc(ctx, func() { _ = waiting.Close() })
-	client := q.dial()
+	client := ClientsOf(q).dial()
 	client.AddHook(blockingPolls{listening: ctx, waiting: waiting, queues: queues})
 	return client
 }

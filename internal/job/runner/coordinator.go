@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
-
-	"github.com/hibiken/asynq"
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/base/problem"
@@ -23,7 +22,7 @@ const reportInterval = 200 * time.Millisecond
 // is stored as the job's result. An error is retried, unless it is a problem or Permanent.
 func HandleJob[Request job.Request, Result any](rt *Runtime, coordinate func(context.Context, *Run, Request) (Result, error)) {
 	var zero Request
-	rt.mux.HandleFunc(zero.Kind().TaskType(), func(ctx context.Context, task *asynq.Task) error {
+	rt.handle(zero.Kind().TaskType(), func(ctx context.Context, task []byte, _ io.Writer) error {
 		return rt.runJob(ctx, task, func(ctx context.Context, run *Run, body []byte) ([]byte, error) {
 			var request Request
 			if err := json.Unmarshal(body, &request); err != nil {
@@ -43,8 +42,8 @@ func HandleJob[Request job.Request, Result any](rt *Runtime, coordinate func(con
 
 type coordinator func(ctx context.Context, run *Run, request []byte) (result []byte, err error)
 
-func (rt *Runtime) runJob(taskCtx context.Context, task *asynq.Task, coordinate coordinator) error {
-	attempt, err := rt.jobs.Claim(taskCtx, task.Payload())
+func (rt *Runtime) runJob(taskCtx context.Context, task []byte, coordinate coordinator) error {
+	attempt, err := rt.jobs.Claim(taskCtx, task)
 	if problem.Is(err) {
 		return Permanent(err)
 	}

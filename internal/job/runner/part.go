@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/hibiken/asynq"
+	"io"
 
 	"github.com/nearset-search/nearset/internal/base/periodic"
 	"github.com/nearset-search/nearset/internal/job"
@@ -41,9 +40,9 @@ func failure(err error) []byte {
 // one input, even at the same time, so whatever it writes must depend on the
 // input alone. An error is retried, unless it is a problem or Permanent.
 func HandlePart[In, Out any](rt *Runtime, partType PartType[In, Out], work func(context.Context, In) (Out, error)) {
-	rt.mux.HandleFunc(string(partType), func(taskCtx context.Context, task *asynq.Task) error {
+	rt.handle(string(partType), func(taskCtx context.Context, task []byte, result io.Writer) error {
 		var part payload[In]
-		if err := json.Unmarshal(task.Payload(), &part); err != nil {
+		if err := json.Unmarshal(task, &part); err != nil {
 			return Permanent(fmt.Errorf("read the payload: %w", err))
 		}
 		lease := rt.queue.PartLease(part.Job, part.Part)
@@ -81,7 +80,7 @@ func HandlePart[In, Out any](rt *Runtime, partType PartType[In, Out], work func(
 
 		switch {
 		case err == nil:
-			_, _ = task.ResultWriter().Write(receipt) // only for asynqmon to show
+			_, _ = result.Write(receipt) // only for asynqmon to show
 			return lease.Deliver(uncancelled, part.Part, receipt)
 		case ctx.Err() != nil:
 			lease.Release(uncancelled)

@@ -172,7 +172,7 @@ func TestADrainedWorkerHandsOver(t *testing.T) {
 
 func TestPartsThatAnOperatorRemovesComeBack(t *testing.T) {
 	disturb(t, func(s *harness.Service, _ func()) {
-		archived, err := s.Queue.Inspector.ArchiveAllPendingTasks(queue.Bulk)
+		archived, err := queue.ClientsOf(s.Queue).Inspector.ArchiveAllPendingTasks(queue.Bulk)
 		if err != nil || archived == 0 {
 			t.Fatalf("archived %d tasks: %v", archived, err)
 		}
@@ -186,7 +186,7 @@ func ended(t *testing.T) (s *harness.Service, job tasks.Job, first []byte, runs 
 	drain := startWorker(t, s, func(context.Context, int) error { return nil })
 	wantSum(t, s, job)
 	drain()
-	harness.Check(t, s.Queue.Redis.FlushAll(t.Context()).Err())
+	harness.Check(t, queue.ClientsOf(s.Queue).Redis.FlushAll(t.Context()).Err())
 	startWorker(t, s, func(context.Context, int) error { runs.Add(1); return nil })
 	job.Updated = job.Updated.Add(-time.Hour)
 	first, err := json.Marshal(job)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime/debug"
 
@@ -29,9 +30,17 @@ var (
 	errDraining  = errors.New("the worker is shutting down")
 )
 
-// Runtime holds one worker's handlers.
+// handler runs the tasks of one type. asynqmon shows what it writes to result.
+type handler struct {
+	taskType string
+	run      func(ctx context.Context, payload []byte, result io.Writer) error
+}
+
+// Runtime holds one worker's handlers. Its fields and methods name none of asynq's types, which
+// lead to go-redis's client; queue.Queue says why.
 type Runtime struct {
-	mux   *asynq.ServeMux
+	handlers []handler
+
 	jobs  *job.Tracker
 	queue *queue.Queue
 	store storage.Bucket
@@ -46,9 +55,13 @@ type Runtime struct {
 
 // NewRuntime returns a runtime without handlers; HandleJob and HandlePart add them.
 func NewRuntime(q *queue.Queue, store storage.Bucket, log *slog.Logger) *Runtime {
-	rt := &Runtime{mux: asynq.NewServeMux(), jobs: job.NewTracker(q, store), queue: q, store: store, log: log}
+	rt := &Runtime{jobs: job.NewTracker(q, store), queue: q, store: store, log: log}
 	rt.draining, rt.drain = context.WithCancel(context.Background())
 	return rt
+}
+
+func (rt *Runtime) handle(taskType string, run func(ctx context.Context, payload []byte, result io.Writer) error) {
+	rt.handlers = append(rt.handlers, handler{taskType, run})
 }
 
 // Permanent marks an error that a retry would only repeat.

@@ -32,7 +32,7 @@ func (rt *Runtime) Serve(ctx context.Context, limits *budget.Budget) error {
 	var connections []io.Closer
 	defer func() {
 		cancel()
-		rt.shutDown(servers)
+		shutDown(servers, rt.drain)
 		for _, connection := range connections {
 			_ = connection.Close()
 		}
@@ -45,16 +45,26 @@ func (rt *Runtime) Serve(ctx context.Context, limits *budget.Budget) error {
 		{[]string{queue.Jobs}, coordinators},
 		{[]string{queue.Express, queue.Bulk}, threads + 1}, // a spare part fetches while the others compute
 	} {
-		connection := rt.queue.Listen(ctx, pool.queues)
+		connection := queue.Listen(ctx, rt.queue, pool.queues)
 		connections = append(connections, connection)
 		server := asynq.NewServerFromRedisClient(connection, serverConfig(pool.queues, pool.slots))
-		if err := server.Start(measured(rt.mux)); err != nil {
+		if err := server.Start(measured(newMux(rt.handlers))); err != nil {
 			return err
 		}
 		servers = append(servers, server)
 	}
 	rt.jobs.Reconcile(ctx, rt.log)
 	return nil
+}
+
+func newMux(handlers []handler) *asynq.ServeMux {
+	mux := asynq.NewServeMux()
+	for _, h := range handlers {
+		mux.HandleFunc(h.taskType, func(ctx context.Context, task *asynq.Task) error {
+			return h.run(ctx, task.Payload(), task.ResultWriter())
+		})
+	}
+	return mux
 }
 
 func serverConfig(queues []string, slots int) asynq.Config {
@@ -80,7 +90,7 @@ func retryDelay(retried int, _ error, _ *asynq.Task) time.Duration {
 	return min(250*time.Millisecond<<retried, 10*time.Second)
 }
 
-func (rt *Runtime) shutDown(servers []*asynq.Server) {
+func shutDown(servers []*asynq.Server, drain func()) {
 	inParallel := func(step func(*asynq.Server)) {
 		var group sync.WaitGroup
 		for _, server := range servers {
@@ -89,6 +99,6 @@ func (rt *Runtime) shutDown(servers []*asynq.Server) {
 		group.Wait()
 	}
 	inParallel((*asynq.Server).Stop)
-	rt.drain()
+	drain()
 	inParallel((*asynq.Server).Shutdown)
 }

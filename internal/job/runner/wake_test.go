@@ -10,6 +10,7 @@ import (
 
 	"github.com/nearset-search/nearset/internal/dev/harness"
 	"github.com/nearset-search/nearset/internal/dev/testenv"
+	"github.com/nearset-search/nearset/internal/job/queue"
 	"github.com/nearset-search/nearset/internal/job/runner"
 	"github.com/nearset-search/nearset/tasks"
 )
@@ -50,7 +51,7 @@ func newFleet(t *testing.T, workers int) fleet {
 }
 
 func (f fleet) count(prefix, section string) (n int) {
-	_, rest, _ := strings.Cut(f.Queue.Redis.Info(f.t.Context(), section).Val(), prefix)
+	_, rest, _ := strings.Cut(queue.ClientsOf(f.Queue).Redis.Info(f.t.Context(), section).Val(), prefix)
 	_, _ = fmt.Sscanf(rest, "%d", &n)
 	return n
 }

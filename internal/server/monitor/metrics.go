@@ -9,5 +9,5 @@ import (
 
 // Collector gives Prometheus the dashboard's figures for each queue.
 func Collector(q *queue.Queue) prometheus.Collector {
-	return metrics.NewQueueMetricsCollector(q.Inspector)
+	return metrics.NewQueueMetricsCollector(queue.ClientsOf(q).Inspector)
 }
