@@ -95,11 +95,10 @@ func TestFormatsHoldTheSameRows(t *testing.T) {
 
 func TestUniqueLeavesOneOfEachGroup(t *testing.T) {
 	s, folder := harness.Start(t), t.TempDir()
-	for key, file := range map[string][]byte{
-		"large.jpg": scene.JPEG(1, 384, 256), "small.jpg": harness.Picture(1), "small2.jpg": harness.Picture(1), "other.jpg": harness.Picture(2),
-	} {
-		harness.Write(t, folder, key, file)
-	}
+	harness.Write(t, folder, "large.jpg", scene.JPEG(1, 384, 256))
+	harness.Write(t, folder, "small.jpg", harness.Picture(1)) // before its twin, since the older one is kept
+	harness.Write(t, folder, "small2.jpg", harness.Picture(1))
+	harness.Write(t, folder, "other.jpg", harness.Picture(2))
 	s.Index(t, "c", tasks.IndexRequest{Source: folder})
 	for where, want := range map[string][]string{
 		"width>0":    {"large.jpg", "other.jpg"},
