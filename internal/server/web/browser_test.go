@@ -29,7 +29,8 @@ import (
 const patience = 90 * time.Second
 
 // prelude is in scope in every script that a test runs. until tries a condition
-// whenever the page changes, and only while nothing on it is loading.
+// whenever the page changes, and only while nothing on it is loading. aimAt lets the
+// mouse reach one element alone, and keeps in miss what it has hit instead.
 const prelude = `
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
@@ -39,6 +40,22 @@ const labelled = (text) => $$("dialog[open] :is(a, button, label, summary)").con
 const onFirstScreen = (element) => scrollY === 0 && element?.getBoundingClientRect().top < innerHeight - 100;
 const says = (text) => document.body.innerText.includes(text);
 const parameter = (name) => new URLSearchParams(location.search).get(name);
+const aimAt = (element) => {
+	if (!element) return;
+	window.aim = new AbortController();
+	window.miss = "nothing";
+	for (const name of ["mousedown", "click"]) addEventListener(name, (event) => {
+		if (!event.composedPath().includes(element)) {
+			window.miss = event.target.outerHTML.slice(0, 100);
+			event.preventDefault();
+			event.stopImmediatePropagation();
+		} else if (name === "click") {
+			window.miss = "";
+			aim.abort();
+		}
+	}, { capture: true, signal: aim.signal });
+	return element;
+};
 const until = (condition) => new Promise((resolve) => {
 	let value;
 	const attempt = () => {
@@ -230,11 +247,21 @@ func (b *browser) locate(element string, args ...any) box {
 	return read[box](b, `((e) => e && (e.scrollIntoView({ block: "center", inline: "center" }), e.getBoundingClientRect().toJSON()))(`+element+`)`, args...)
 }
 
-// clickOn clicks with the mouse on the element that a script finds.
+// clickOn clicks with the mouse on the element that a script finds. The page may move between
+// measuring and clicking, so a click that lands elsewhere is swallowed and made again.
 func (b *browser) clickOn(element string, args ...any) {
 	b.t.Helper()
-	at := b.locate(element, args...)
-	perform(b, "click "+element, chromedp.MouseClickXY(at.middle()))
+	for range 3 {
+		at := b.locate("aimAt("+element+")", args...)
+		perform(b, "click "+element, chromedp.MouseClickXY(at.middle()))
+		// An error means that the click has led to another document.
+		miss, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`window.aim?.abort(), window.miss ?? ""`))
+		if err != nil || miss == "" {
+			return
+		}
+		b.t.Logf("a click on %s %v hit %s", element, args, miss)
+	}
+	b.t.FailNow()
 }
 
 // click clicks on the link or button with a label.
