@@ -13,6 +13,10 @@ import (
 	"github.com/nearset-search/nearset/storage"
 )
 
+// mostReads is how often an object may fail, each time after storage's own retries, while others
+// can be read. Giving up leaves it out of the job and of a model's sample, so a few bad seconds must not.
+const mostReads = 4
+
 func tooLarge() *Unusable {
 	return &Unusable{Reason: "the file is over the limit of " + humanize.IBytes(picture.MaxBytes)}
 }
@@ -22,7 +26,7 @@ func (s Source) read(ctx context.Context, key string) ([]byte, storage.Object, e
 	if strings.HasSuffix(key, "/") {
 		return nil, storage.Object{}, s.unreadableFolder(ctx, key)
 	}
-	for again := false; ; again = true {
+	for reads := 1; ; reads++ {
 		data, now, err := storage.ReadAll(ctx, s.bucket, key, picture.MaxBytes)
 		switch {
 		case err == nil:
@@ -39,7 +43,7 @@ func (s Source) read(ctx context.Context, key string) ([]byte, storage.Object, e
 			return nil, now, unreadable(err)
 		case !s.readsOthers(ctx, key):
 			return nil, now, fmt.Errorf("fetch %q from the source: %w", key, err)
-		case again: // after the first failure, the source might have recovered only just then
+		case reads == mostReads:
 			return nil, now, unreadable(err)
 		}
 	}

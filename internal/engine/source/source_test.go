@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/nearset-search/nearset/internal/base/budget"
@@ -87,8 +88,9 @@ func TestInABucket(t *testing.T) {
 		"InvalidObjectState":    answer(403, "InvalidObjectState"),
 		"InternalError":         answer(500, "InternalError"),
 	}
-	fill(t, proxy.Bucket(t, "photos/objects"), append(slices.Collect(maps.Keys(faults)), "sound", "unserved")...)
+	fill(t, proxy.Bucket(t, "photos/objects"), append(slices.Collect(maps.Keys(faults)), "sound", "unserved", "shaky")...)
 	fill(t, proxy.Bucket(t, "photos/outage"), "a", "b")
+	var shakes atomic.Int32
 	proxy.Inject(func(r *http.Request) testenv.Fault {
 		key := strings.TrimPrefix(r.URL.Path, "/photos/objects/")
 		switch {
@@ -96,7 +98,7 @@ func TestInABucket(t *testing.T) {
 			return faults[key]
 		case key == "unserved":
 			return answer(404, "NoSuchKey")
-		case strings.HasPrefix(key, "/photos/outage/"):
+		case strings.HasPrefix(key, "/photos/outage/"), key == "shaky" && shakes.Add(1) <= 35:
 			return testenv.Unavailable
 		}
 		return testenv.Pass
@@ -108,6 +110,11 @@ func TestInABucket(t *testing.T) {
 	waiting.Go(func() {
 		if err := fetch(t, down, "a"); err == nil || problem.Is(err) {
 			t.Errorf("an outage gave %v", err)
+		}
+	})
+	waiting.Go(func() {
+		if err := fetch(t, images, "shaky"); err != nil {
+			t.Errorf("an object that recovers gave %v", err)
 		}
 	})
 	for code := range faults {
